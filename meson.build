@@ -1,0 +1,35 @@
+project(
+  'cued', 'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['cpp_std=c++20', 'warning_level=2', 'buildtype=custom', 'optimization=2', 'debug=false'],
+)
+
+cpp = meson.get_compiler('cpp')
+add_project_arguments(
+  '-DCUED_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow',
+  # Designated initialisers leave out the fields that keep their defaults.
+  '-Wno-missing-field-initializers',
+  # Fused multiply-adds would let scalar decisions, such as stealing, differ between CPUs.
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  language: 'cpp',
+)
+
+root_include = include_directories('.')
+threads_dep = dependency('threads')
+json_dep = dependency('nlohmann_json')
+cpp.has_header('asio.hpp', required: true)
+
+subdir('protocol')
+subdir('client-lib')
+if not get_option('client_only')
+  subdir('server')
+  subdir('tools')
+  subdir('systemd')
+  if get_option('tests')
+    subdir('tests')
+  endif
+endif

@@ -1,0 +1,8 @@
+sndfile_dep = dependency('sndfile')
+
+subdir('dsp')
+subdir('assets')
+subdir('mixer')
+subdir('engine')
+subdir('replay')
+subdir('daemon')
