@@ -1,6 +1,7 @@
 sndfile_dep = dependency('sndfile')
 
 subdir('dsp')
+subdir('assets/head')
 subdir('assets')
 subdir('mixer')
 subdir('engine')

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <span>
+
+#include "server/dsp/kernels.hpp"
 
 namespace cued::dsp {
 
@@ -11,14 +14,20 @@ struct Room {
 };
 
 // One stage's reverberation. Built on the control thread, then used by the audio thread alone.
+// Undamped, it gives each output about as much power as it is sent, whatever the decay time.
 class Reverb {
 public:
     Reverb(int rate, int block, const Room& room);
     ~Reverb();
 
+    // Takes at least 30 ms while it rings, and no time while it is silent.
     void morphTo(const Room& room, int frames) noexcept;
     // False once the tail has died away, and until something is sent again: it then costs nothing.
     bool ringing() const noexcept;
+
+    // For the renderer: any number of sends, then one block of outputs, which are unlike each other.
+    void send(const float* mono, Ramp level) noexcept;
+    void render(std::span<Plane> outputs) noexcept;
 
 private:
     struct State;
