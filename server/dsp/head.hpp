@@ -11,7 +11,7 @@ namespace cued::dsp {
 struct HeadFit {
     static constexpr int rate = 48000;
     static constexpr int terms = 16;
-    static constexpr int taps = 64;
+    static constexpr int taps = 96;
     // Rows run from straight down to straight up, and columns from behind, by the left, to behind again.
     static constexpr int rows = 37;
     static constexpr int columns = 145;

@@ -24,7 +24,8 @@ struct Unrolled {
     std::array<std::array<float, lanes>, 2> inputToMemory;
     std::array<Lowpass::Memory, 2> memoryToMemory;
 
-    explicit Unrolled(double slowness) {
+    explicit Unrolled(double closure) {
+        const double slowness = closure * closure;
         const double direct = 1 / (slowness * (slowness + std::numbers::sqrt2) + 1);
         const double cross = slowness * direct;
         const auto next = [&](Pair m) -> Pair {
@@ -51,8 +52,8 @@ struct Unrolled {
     }
 };
 
-void lowpassKernel(float slowness, const Signal& in, Lowpass::Memory* memories, Plane* out, int frames) {
-    const Unrolled filter(slowness);
+void lowpassKernel(float closure, const Signal& in, Lowpass::Memory* memories, Plane* out, int frames) {
+    const Unrolled filter(closure);
     for (int channel = 0; channel < in.channels; ++channel) {
         Floats band = all(memories[channel][0]);
         Floats low = all(memories[channel][1]);
@@ -87,14 +88,14 @@ HWY_EXPORT(lowpassKernel);
 
 namespace {
 
-float slownessOf(float hz, int rate) {
+float closureOf(float hz, int rate) {
     const float share = std::max(hz, 1.0F) / static_cast<float>(rate);
-    return hz > 0 && share < 0.49F ? 1 / std::tan(std::numbers::pi_v<float> * share) : 0;
+    return hz > 0 && share < 0.49F ? 1 / std::sqrt(std::tan(std::numbers::pi_v<float> * share)) : 0;
 }
 
-Signal runLowpass(float slowness, const Signal& in, Lowpass::Memory* memories, Planes& out, int frames) {
-    if (slowness == 0) return in;
-    HWY_DYNAMIC_DISPATCH(lowpassKernel)(slowness, in, memories, out.data(), frames);
+Signal runLowpass(float closure, const Signal& in, Lowpass::Memory* memories, Planes& out, int frames) {
+    if (closure == 0) return in;
+    HWY_DYNAMIC_DISPATCH(lowpassKernel)(closure, in, memories, out.data(), frames);
     Signal filtered{{}, in.channels};
     for (int channel = 0; channel < in.channels; ++channel) {
         filtered.planes[channel] = out[channel].data();
@@ -109,27 +110,27 @@ Signal runLowpass(float slowness, const Signal& in, Lowpass::Memory* memories, P
 void Lowpass::start(float hz, int rate) noexcept {
     *this = {};
     glideTo(hz, rate);
-    slowness_ = {wantedSlowness_, wantedSlowness_};
+    closure_ = {wantedClosure_, wantedClosure_};
 }
 
 void Lowpass::glideTo(float hz, int rate) noexcept {
     if (hz == hz_) return;
     hz_ = hz;
-    wantedSlowness_ = slownessOf(hz, rate);
+    wantedClosure_ = closureOf(hz, rate);
 }
 
 Signal Lowpass::process(const Signal& in, Planes& out, int frames, int glideBlocks) noexcept {
-    const Ramp slowness = slowness_.advance(wantedSlowness_, glideBlocks);
-    if (slowness.from == slowness.to) return runLowpass(slowness.to, in, memory_.data(), out, frames);
+    const Ramp closure = closure_.advance(wantedClosure_, glideBlocks);
+    if (closure.from == closure.to) return runLowpass(closure.to, in, memory_.data(), out, frames);
 
     // While the cut-off moves, fade from the filter as it was to the filter as it will be.
-    if (slowness.from == 0) {
+    if (closure.from == 0) {
         for (int channel = 0; channel < in.channels; ++channel) memory_[channel] = {0, in.planes[channel][0]};
     }
     Planes oldOut;
     auto oldMemory = memory_;
-    const Signal before = runLowpass(slowness.from, in, oldMemory.data(), oldOut, frames);
-    Signal after = runLowpass(slowness.to, in, memory_.data(), out, frames);
+    const Signal before = runLowpass(closure.from, in, oldMemory.data(), oldOut, frames);
+    Signal after = runLowpass(closure.to, in, memory_.data(), out, frames);
     for (int channel = 0; channel < in.channels; ++channel) {
         applyGain(after.planes[channel], {0, 1, 0, frames}, out[channel].data(), frames);
         addScaled(before.planes[channel], {1, 0}, out[channel], frames);

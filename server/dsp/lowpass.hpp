@@ -18,14 +18,15 @@ public:
     Signal process(const Signal& in, Planes& out, int frames, int glideBlocks) noexcept;
 
     float hz() const noexcept { return hz_; }
-    bool open() const noexcept { return slowness_.value == 0; }
+    bool open() const noexcept { return closure_.value == 0; }
     bool ringing() const noexcept;
 
 private:
     float hz_ = 0;
-    // The inverse of the warped cut-off. Gliding that moves the phase evenly, and 0 is no filter at all.
-    float wantedSlowness_ = 0;
-    Glide slowness_;
+    // The inverse square root of the warped cut-off, so 0 is no filter at all. Gliding in these terms changes
+    // the phase gently at both ends of the range.
+    float wantedClosure_ = 0;
+    Glide closure_;
     std::array<Memory, maxChannels> memory_{};
 };
 

@@ -68,18 +68,19 @@ Matrix tabulateSpectra(Index columns, Entry entry) {
     return spectra;
 }
 
-Matrix fourier(Index length, double rate) {
+Matrix fourier(Index length, double rate, double shiftHz = 0) {
     return tabulateSpectra(length, [&](Index bin, Index t) {
-        return std::polar(1.0, -turn * hzOf(bin) * static_cast<double>(t) / rate);
+        return std::polar(1.0, -turn * (hzOf(bin) + shiftHz) * static_cast<double>(t) / rate);
     });
 }
 
-Matrix spectraOf(const Measurements& measured) {
+Matrix spectraOf(const Measurements& measured, double shiftHz = 0) {
     const Index length = std::ssize(measured.all[0].responses[0]);
     const auto sample = [&](Index t, Index response) {
         return measured.all[response / 2].responses[response % 2][t];
     };
-    return times(fourier(length, measured.rate), tabulate(length, 2 * std::ssize(measured.all), sample));
+    return times(fourier(length, measured.rate, shiftHz),
+                 tabulate(length, 2 * std::ssize(measured.all), sample));
 }
 
 double chord(dsp::Direction a, dsp::Direction b) {
@@ -99,22 +100,34 @@ Matrix areaShares(const Measurements& measured) {
     return shares *= 2 / shares.sum();
 }
 
-// Each response's power, smoothed more finely than the ear resolves, over the average of both ears' power.
-// Outside the band that a loudspeaker can measure, the level at the band's edge carries on.
-Matrix equalisedPower(const Matrix& spectra, const Matrix& shares, double rate) {
-    constexpr double smoothingOctaves = 0.05;
+// Each response's power over the average of both ears' power. Outside the band that a loudspeaker can
+// measure, the level at the band's edge carries on.
+Matrix equalisedPower(const Measurements& measured) {
+    const Matrix shares = areaShares(measured);
     const Index lowest = binOf(140);
-    const Index highest = binOf(std::min(19000.0, 0.45 * rate));
-    const Matrix power = tabulate(bins, spectra.cols(), [&](Index bin, Index response) {
-        return std::norm(binAt(spectra, std::clamp(bin, lowest, highest), response)) + 1e-30;
-    });
-    const Matrix average = times(power, shares);
-    Matrix smoothing = tabulate(bins, bins, [](Index to, Index from) {
-        return std::exp(-0.5 * std::pow(std::log2(hzOf(from) / hzOf(to)) / smoothingOctaves, 2));
+    const Index highest = binOf(std::min(19000.0, 0.45 * measured.rate));
+    Matrix equalised = Matrix::Zero(bins, shares.rows());
+    // The room's echoes ripple faster than the bins, so each bin is taken at three places.
+    for (const double third : {-1, 0, 1}) {
+        const Matrix spectra = spectraOf(measured, third * (hzOf(1) - hzOf(0)) / 3);
+        const Matrix power = tabulate(bins, spectra.cols(), [&](Index bin, Index response) {
+            return std::norm(binAt(spectra, std::clamp(bin, lowest, highest), response)) + 1e-30;
+        });
+        const Matrix average = times(power, shares);
+        equalised += tabulate(bins, power.cols(),
+                              [&](Index bin, Index r) { return power(bin, r) / average(bin, 0) / 3; });
+    }
+    return equalised;
+}
+
+// To about the ear's own resolution.
+Matrix smoothed(const Matrix& power) {
+    constexpr double deviationOctaves = 0.05;
+    Matrix smoothing = tabulate(bins, bins, [&](Index to, Index from) {
+        return std::exp(-0.5 * std::pow(std::log2(hzOf(from) / hzOf(to)) / deviationOctaves, 2));
     });
     for (Index bin = 0; bin < bins; ++bin) smoothing.row(bin) /= smoothing.row(bin).sum();
-    return times(smoothing, tabulate(bins, power.cols(),
-                                     [&](Index bin, Index r) { return power(bin, r) / average(bin, 0); }));
+    return times(smoothing, power);
 }
 
 // By way of the cepstrum.
@@ -133,7 +146,7 @@ Matrix minimumPhase(const Matrix& power) {
 Matrix importanceOf(const Matrix& power) {
     return tabulate(bins, power.cols(), [&](Index bin, Index response) {
         const double hz = hzOf(bin);
-        return 1 / ((hz + 400) * (1 + std::pow(hz / 16000, 8)) * (power(bin, response) + 0.001));
+        return 1 / ((hz + 300) * (1 + std::pow(hz / 14500, 8)) * (power(bin, response) + 0.001));
     });
 }
 
@@ -150,16 +163,15 @@ public:
     explicit Factoring(const Matrix& power)
         : power_(power), importance_(importanceOf(power)), waves_(fourier(taps, HeadFit::rate)) {
         constexpr int roundsAtMinimumPhase = 3;
-        constexpr int rounds = 14;
+        constexpr int rounds = 22;
         aimAt(minimumPhase(power));
         filters = tabulate(taps, terms, [](Index tap, Index term) { return tap == term ? 1 : 0; });
         solveWeights();
         for (int round = 0; round < rounds; ++round) {
             // The ear hears the level and not the phase, so the later rounds accept whatever phase has come
             // out.
-            if (round >= roundsAtMinimumPhase) aimAt(spectra());
+            if (round >= roundsAtMinimumPhase) followPhase();
             solveFilters();
-            if (round >= roundsAtMinimumPhase) aimAt(spectra());
             solveWeights();
         }
     }
@@ -175,6 +187,15 @@ private:
             const Complex phase = binAt(phases, bin, r);
             return phase * (importance_(bin, r) * std::sqrt(power_(bin, r) / (std::norm(phase) + 1e-30)));
         });
+    }
+
+    // The phase drifts slowly the same way for many rounds, so aiming ahead of it saves most of them.
+    void followPhase() {
+        constexpr double lead = 0.9;
+        const Matrix now = spectra();
+        if (lastSpectra_.size() == 0) lastSpectra_ = now;
+        aimAt(now + lead * (now - lastSpectra_));
+        lastSpectra_ = now;
     }
 
     void solveWeights() {
@@ -222,6 +243,7 @@ private:
     Matrix importance_;
     Matrix waves_;
     Matrix weightedAim_;
+    Matrix lastSpectra_;
 };
 
 // The delay that the fitted pair lacks, in the band where the ear compares phases.
@@ -249,9 +271,10 @@ double missingLag(const Matrix& measured, const Matrix& fitted, Index direction)
 // Radial interpolation from a row for each measurement to a row for each node. It passes through the
 // measurements, and bridges gaps, such as the one below the head, without overshooting.
 Matrix onGrid(const Measurements& measured, const Matrix& values) {
+    constexpr double rounding = 0.004;  // of the point that a cone would have at each measurement
     const auto nearness = [&](dsp::Direction from, Index to) {
         const double apart = chord(from, measured.all[to].direction);
-        return 100 - std::sqrt(apart * apart + 0.004);
+        return 100 - std::sqrt(apart * apart + rounding);
     };
     const Index count = values.rows();
     const auto between = [&](Index a, Index b) { return nearness(measured.all[a].direction, b); };
@@ -282,7 +305,7 @@ std::shared_ptr<const HeadFit> packed(const Matrix& filters, const Matrix& grid)
 
 std::shared_ptr<const HeadFit> fitHead(const Measurements& measurements) {
     const Matrix spectra = spectraOf(measurements);
-    const Factoring factors(equalisedPower(spectra, areaShares(measurements), measurements.rate));
+    const Factoring factors(smoothed(equalisedPower(measurements)));
     const Matrix fitted = factors.spectra();
     const Matrix values =
         tabulate(std::ssize(measurements.all), 2 * terms + 1, [&](Index direction, Index i) {
