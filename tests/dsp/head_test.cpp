@@ -128,6 +128,7 @@ std::vector<EarSpectra> renderedSpectra(const RigSetup& setup, const std::vector
     const int blocksEach = rig.renderer.tailFrames(dsp::Route::hrtf) / setup.block + 1;
     const std::size_t framesEach = static_cast<std::size_t>(blocksEach) * setup.block;
     std::vector<RigVoice> voices;
+    voices.reserve(directions.size() + crowd);
     for (int i = 0; i < std::ssize(directions); ++i) {
         voices.push_back({{{impulse}}, always(fromHead(directions[i])), i * blocksEach});
     }

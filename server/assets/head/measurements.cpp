@@ -72,8 +72,9 @@ std::vector<std::size_t> distinctDirections(const MYSOFA_HRTF& sofa) {
     std::iota(farthestFirst.begin(), farthestFirst.end(), 0);
     std::erase_if(farthestFirst, [&](std::size_t index) { return distanceOf(sofa, index) == 0; });
     if (farthestFirst.empty()) throw std::runtime_error("it lacks a direction for each response");
-    std::ranges::stable_sort(farthestFirst, std::greater{},
-                             [&](std::size_t index) { return std::round(distanceOf(sofa, index) * 100); });
+    std::ranges::sort(farthestFirst, {}, [&](std::size_t index) {
+        return std::pair(-std::round(distanceOf(sofa, index) * 100), index);
+    });
     for (float radians = 0.03F;; radians *= 1.2F) {
         const float nearest = std::cos(radians);
         std::vector<std::size_t> kept;
