@@ -1,0 +1,73 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+
+#include "protocol/codec.hpp"
+#include "protocol/daemon_ops.hpp"
+#include "protocol/replies.hpp"
+#include "protocol/requests.hpp"
+
+namespace cued::cli {
+
+struct Event {
+    std::string line;           // as the daemon sent it
+    protocol::Message message;  // empty for an event that this version does not know
+};
+
+// A tool's connection to the daemon. It connects at its first request, and chooses and joins a stage at the
+// first request that needs one. Throws cued::Error for a refusal, and with ErrorCode::noDaemon when there is
+// no daemon or it has gone; the next request then connects afresh.
+class Session {
+public:
+    struct Options {
+        std::optional<std::string> socket;
+        std::optional<std::string> stage;  // a name, or the start of one
+        bool startsDaemon = false;
+        bool staysOpen = false;  // the prompt's: its handles outlast the verb that made them
+    };
+    using Clock = std::chrono::steady_clock;
+
+    explicit Session(Options options);
+    ~Session();
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+
+    Options& options() { return options_; }
+
+    // For a verb that wants events, a stage of its own or a linger: call it before any stage request.
+    // An empty `hello.stage` is chosen by the usual rule, and without `hello.events` none are sent.
+    const protocol::Welcome& join(protocol::Hello hello);
+    // The stage as it was when joined. Joins it if need be.
+    const protocol::Welcome& welcome();
+    void close();
+
+    // Waits for the reply, which is valid until the next call. Events that come first are kept.
+    protocol::Json request(protocol::View op);
+    template <class Op>
+    protocol::Json tell(const Op& op) {
+        return request(protocol::View::of(op));
+    }
+    template <class Reply, class Op>
+    Reply ask(const Op& op) {
+        return protocol::readTrusted<Reply>(tell(op));
+    }
+
+    // Nothing at the deadline, or once interrupted() is true. A deadline in the past only looks.
+    std::optional<Event> nextEvent(Clock::time_point deadline = Clock::time_point::max());
+    // Sends a line as it is. Its reply comes through nextEvent(), with no message.
+    void sendRaw(std::string_view line);
+    // To poll() beside a keyboard, once nextEvent() has nothing more. -1 while not connected.
+    int descriptor() const;
+
+private:
+    class Connection;
+    Connection& connection();
+    std::string chooseStage();
+
+    Options options_;
+    std::unique_ptr<Connection> connection_;
+    std::optional<protocol::Welcome> welcome_;
+};
+
+}  // namespace cued::cli
