@@ -16,3 +16,14 @@ support_dep = declare_dependency(
   compile_args: support_args,
   dependencies: [sndfile_dep, threads_dep],
 )
+
+# support_dep, with process.hpp. A test that starts the daemon also needs `depends: cued_exe`.
+process_dep = declare_dependency(
+  link_with: static_library(
+    'test-process',
+    'process.cpp',
+    dependencies: [support_dep, protocol_dep],
+    override_options: test_options,
+  ),
+  dependencies: [support_dep, protocol_dep],
+)
