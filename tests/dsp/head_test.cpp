@@ -6,7 +6,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "server/assets/head/measurements.hpp"
+#include "server/assets/head/fit.hpp"
 #include "server/assets/sofa.hpp"
 #include "tests/dsp/rig.hpp"
 #include "tests/support/files.hpp"
@@ -175,6 +175,17 @@ TEST_CASE("the built-in head matches its measurements, alone and in a crowd") {
 
 TEST_CASE("a head loaded from a SOFA file matches it, at another rate") {
     checkAgainstKemar({.rate = 44100, .head = assets::loadHead(CUED_KEMAR_SOFA, 44100)}, 0);
+}
+
+TEST_CASE("a head of two directions, with its delays kept apart from its responses, is fitted too") {
+    const assets::Measurements sparse{
+        16000, {{{1, 0, 0}, {{{0.3F}, {0.4F}}}, 400e-6}, {{-1, 0, 0}, {{{0.4F}, {0.3F}}}, -400e-6}}};
+    const auto head = std::make_shared<dsp::Head>(assets::fitHead(sparse), 48000);
+    const std::vector<EarSpectra> spectra = renderedSpectra({.head = head}, {{1, 0, 0}, {0, 0, -1}}, 0);
+    CHECK(std::abs(leftLagUs(spectra[0]) - 400) <= 5);
+    CHECK(std::abs(leftLagUs(spectra[1])) <= 5);
+    CHECK(std::abs(spectra[0][0][pointCount / 2]) == doctest::Approx(0.6).epsilon(0.01));
+    CHECK(std::abs(spectra[0][1][pointCount / 2]) == doctest::Approx(0.8).epsilon(0.01));
 }
 
 TEST_CASE("a file that is no head is refused by name and cause") {

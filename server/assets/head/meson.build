@@ -1,20 +1,25 @@
 mysofa_dep = dependency('libmysofa')
 kemar_sofa = get_option('kemar_sofa')
 
-head_fit_lib = static_library(
-  'head-fit',
-  ['fit.cpp', 'measurements.cpp'],
-  include_directories: root_include,
-  cpp_args: ['-DEIGEN_NO_DEBUG', '-DEIGEN_MPL2_ONLY'],
-  dependencies: [mysofa_dep, dependency('eigen3', include_type: 'system')],
-)
+# Sanitizers would make the fit's arithmetic over ten times slower. What reads the file keeps them.
+head_fit_libs = [
+  static_library(
+    'head-fit',
+    'fit.cpp',
+    include_directories: root_include,
+    cpp_args: ['-DEIGEN_NO_DEBUG', '-DEIGEN_MPL2_ONLY', '-fno-sanitize=all'],
+    dependencies: dependency('eigen3', include_type: 'system'),
+    override_options: ['optimization=2'],
+  ),
+  static_library('sofa-reader', 'measurements.cpp', include_directories: root_include, dependencies: mysofa_dep),
+]
 
 built_in_head = custom_target(
   'built-in-head',
   input: kemar_sofa,
   output: 'built_in.cpp',
   command: [
-    executable('embed-head', 'embed.cpp', include_directories: root_include, link_with: head_fit_lib),
+    executable('embed-head', 'embed.cpp', include_directories: root_include, link_with: head_fit_libs),
     '@INPUT@',
     '@OUTPUT@',
   ],
@@ -24,7 +29,7 @@ head_dep = declare_dependency(
   link_with: static_library(
     'head',
     ['../sofa.cpp', built_in_head],
-    link_with: head_fit_lib,
+    link_with: head_fit_libs,
     dependencies: render_dep,
     override_options: ['unity=off'],
   ),
