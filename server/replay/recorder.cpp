@@ -1,0 +1,106 @@
+#include "server/replay/recorder.hpp"
+
+#include <algorithm>
+
+#include "protocol/requests.hpp"
+#include "server/engine/inputs.hpp"
+
+namespace cued::replay {
+namespace {
+
+std::optional<ClientId> clientOf(const engine::Entry& entry) {
+    return entry.client != 0 ? std::optional{entry.client} : std::nullopt;
+}
+
+}  // namespace
+
+Recorder::Recorder(const std::filesystem::path& log, Header header, std::optional<Opening> opening,
+                   Spool::OnEnd onEnd)
+    : folder_{folderOf(log)}, assetRoot_{header.assetRoot} {
+    std::vector<engine::Entry> state;
+    if (opening) {
+        header.stage = stage_ = opening->stage;
+        origin_ = opening->origin;
+        state = std::move(opening->state);
+        for (const engine::Entry& entry : state) onStage_.insert(entry.client);
+    }
+    spool_.emplace(
+        log,
+        [this, header = std::move(header), state = std::move(state)] { return openingText(header, state); },
+        std::move(onEnd));
+}
+
+std::string Recorder::relative(const std::string& path) const {
+    return resolve(assetRoot_, path).lexically_relative(folder_).string();
+}
+
+// On the spool's thread, because it reads files.
+std::string Recorder::openingText(Header header, const std::vector<engine::Entry>& state) const {
+    header.recorded = true;
+    header.version = CUED_VERSION;
+    header.assetRoot = relative(header.assetRoot);
+    if (header.hrtf) header.hrtf = relative(*header.hrtf);
+    std::string text;
+    writeHeader(text, header);
+    for (const engine::Entry& entry : state) {
+        writeLine(text, {.client = clientOf(entry)},
+                  mapPaths(entry.input, [this](const std::string& path) { return relative(path); }));
+    }
+    if (header.stage) writeLine(text, {}, protocol::View::of(Begin{}));
+    return text;
+}
+
+void Recorder::onLoad(const engine::LoadJob& job) {
+    filesByLoad_[job.load] = filesOf(job);
+}
+
+void Recorder::onEntry(const engine::Entry& entry) {
+    protocol::Message body = entry.input;
+    if (const auto* bound = entry.input.as<engine::Bound>()) {
+        const auto asked = filesByLoad_.extract(bound->load);
+        if (!asked) return;
+        const auto& files = asked.mapped();
+        body = protocol::Message::of(
+            Loaded{bound->load, {files.begin(), files.end()}, bound->hashes, bound->fault});
+    }
+    if (stage_ && !admit(entry)) return;
+    Stamp stamp{.frame = std::max<Frame>(entry.frame - origin_, 0), .client = clientOf(entry)};
+    if (const Frame seen = std::max<Frame>(entry.seen - origin_, 0); seen != stamp.frame) stamp.seen = seen;
+    write(stamp, body);
+}
+
+// True if the entry belongs in the recording of one stage. The hello that takes a client away does.
+bool Recorder::admit(const engine::Entry& entry) {
+    const bool here = entry.stage == stage_;
+    if (entry.client == 0) return here || entry.stage.empty();
+    if (const auto refusals = unplaced_.extract(entry.client); refusals && here) {
+        for (const Refused& each : refusals.mapped())
+            write({.client = entry.client}, protocol::Message::of(each));
+    }
+    const bool wasHere = onStage_.erase(entry.client) != 0;
+    const bool stays = here || (wasHere && entry.stage.empty());
+    if (stays && entry.input.as<engine::Close>() == nullptr) onStage_.insert(entry.client);
+    return here || wasHere;
+}
+
+void Recorder::onRefusal(ClientId client, std::string_view op, const Error& error) {
+    Refused refused{std::string{op}, error.code()};
+    if (stage_ && !onStage_.contains(client)) {
+        unplaced_[client].push_back(std::move(refused));
+    } else {
+        write({.client = client}, protocol::Message::of(std::move(refused)));
+    }
+}
+
+void Recorder::finish(Frame end) {
+    write({.frame = std::max<Frame>(end - origin_, 0)}, protocol::Message::of(End{}));
+    spool_->close();
+}
+
+void Recorder::write(const Stamp& stamp, const protocol::Message& body) {
+    line_.clear();
+    writeLine(line_, stamp, mapPaths(body, [this](const std::string& path) { return relative(path); }));
+    spool_->append(line_);
+}
+
+}  // namespace cued::replay
