@@ -1,15 +1,19 @@
 public_protocol_include = include_directories('include')
 
 protocol_sources = files(
+  'bank_file.cpp',
   'base64.cpp',
   'daemon_ops.cpp',
   'design_ops.cpp',
   'json.cpp',
+  'json_advice.cpp',
+  'json_source.cpp',
   'options.cpp',
   'read.cpp',
   'replies.cpp',
   'requests.cpp',
   'rules.cpp',
+  'schema.cpp',
   'shape.cpp',
   'suggest.cpp',
   'wire.cpp',

@@ -4,6 +4,6 @@ cpp.has_header('doctest/doctest.h', required: true)
 test_options = ['optimization=0']
 
 subdir('support')
-foreach suite : ['protocol', 'dsp', 'assets', 'engine', 'replay', 'daemon', 'client', 'cli']
+foreach suite : ['protocol', 'dsp', 'assets', 'engine', 'replay', 'daemon', 'client', 'cli', 'design']
   subdir(suite)
 endforeach
