@@ -2,3 +2,11 @@ subdir('cli')
 
 # Each folder of verbs adds its dependency here.
 verb_folders = []
+
+cuectl_exe = executable(
+  'cuectl',
+  cuectl_sources,
+  dependencies: [verb_dep, dependency('libedit'), verb_folders],
+  override_options: cli_options,
+  install: true,
+)

@@ -17,11 +17,11 @@ support_dep = declare_dependency(
   dependencies: [sndfile_dep, threads_dep],
 )
 
-# support_dep, with process.hpp. A test that starts the daemon also needs `depends: cued_exe`.
+# support_dep, with process.hpp and terminal.hpp. A test that starts the daemon also needs `depends: cued_exe`.
 process_dep = declare_dependency(
   link_with: static_library(
     'test-process',
-    'process.cpp',
+    ['process.cpp', 'terminal.cpp'],
     dependencies: [support_dep, protocol_dep],
     override_options: test_options,
   ),

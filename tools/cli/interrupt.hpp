@@ -20,5 +20,7 @@ private:
 };
 
 bool interrupted();
+// Readable while interrupted() is true, so that a poll() cannot miss a signal that came just before it.
+int interruptDescriptor();
 
 }  // namespace cued::cli

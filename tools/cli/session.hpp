@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <memory>
 
 #include "protocol/codec.hpp"
@@ -25,6 +26,7 @@ public:
         std::optional<std::string> stage;  // a name, or the start of one
         bool startsDaemon = false;
         bool staysOpen = false;  // the prompt's: its handles outlast the verb that made them
+        std::chrono::milliseconds patience{10'000};  // for a reply that needs no decoding
     };
     using Clock = std::chrono::steady_clock;
 
@@ -34,15 +36,17 @@ public:
     Session& operator=(const Session&) = delete;
 
     Options& options() { return options_; }
+    std::filesystem::path socketPath() const;
 
     // For a verb that wants events, a stage of its own or a linger: call it before any stage request.
     // An empty `hello.stage` is chosen by the usual rule, and without `hello.events` none are sent.
     const protocol::Welcome& join(protocol::Hello hello);
     // The stage as it was when joined. Joins it if need be.
     const protocol::Welcome& welcome();
+    bool joined() const { return welcome_.has_value(); }
     void close();
 
-    // Waits for the reply, which is valid until the next call. Events that come first are kept.
+    // Waits for the reply, which is valid until the next request. Events that come first are kept.
     protocol::Json request(protocol::View op);
     template <class Op>
     protocol::Json tell(const Op& op) {
@@ -62,12 +66,18 @@ public:
 
 private:
     class Connection;
-    Connection& connection();
-    std::string chooseStage();
+    void connect();
+    protocol::Json exchange(protocol::View op);
+    void awaitOutput();
+    // Closes the session if `use` finds the daemon gone or frozen.
+    template <class Use>
+    auto withConnection(Use use);
 
     Options options_;
     std::unique_ptr<Connection> connection_;
     std::optional<protocol::Welcome> welcome_;
+    protocol::Document reply_;
+    protocol::Document event_;
 };
 
 }  // namespace cued::cli

@@ -12,7 +12,8 @@ using FieldNames = std::vector<std::string_view>;
 // `except` names top-level fields that get no flag.
 std::vector<Parameter> flagsOf(const protocol::Shape& shape, const FieldNames& except = {});
 
-// The message that those flags spell, held to all of its rules. Throws Failure.
+// The message that those flags spell, held to all of its rules. Throws Failure, or cued::Error for a number
+// out of its range.
 protocol::Message readFlags(const protocol::Shape& shape, const Arguments& arguments,
                             const FieldNames& except = {});
 

@@ -74,8 +74,9 @@ struct Verb {
     std::vector<Parameter> positionals;
     std::vector<Parameter> flags;
     std::function<Exit(const Arguments&, Session&)> run;
-    bool startsDaemon = false;  // if none is running when it first uses its session
-    std::string details;        // a paragraph for --help and the manual page
+    bool startsDaemon = false;      // if none is running when it first uses its session
+    std::string details;            // a paragraph for --help and the manual page
+    bool sharesConnection = false;  // at the prompt, where one line's handles are the next line's
 };
 
 // One of these takes the place of the verb that an op of the same name would get.
