@@ -1,25 +1,17 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <variant>
 
+#include "server/assets/error.hpp"
 #include "server/dsp/sound.hpp"
 
 namespace cued::assets {
-
-// Says why a sound cannot be used. The caller adds which one.
-struct LoadError : std::runtime_error {
-    using std::runtime_error::runtime_error;
-};
-// The sound would take the library past its limit.
-struct LimitError : LoadError {
-    using LoadError::LoadError;
-};
 
 // A sound file's bytes, or interleaved 32-bit floats when `rate` and `channels` are not 0.
 struct Memory {
@@ -40,7 +32,7 @@ struct Asset {
     std::string hash;  // of the encoded bytes, in hexadecimal
 };
 
-enum class Pace {
+enum class Pace : std::uint8_t {
     live,     // a thread of the library's own keeps streams decoded ahead
     offline,  // Playhead::request decodes on the spot, and always succeeds
 };

@@ -25,3 +25,5 @@ render_dep = declare_dependency(
   ),
   include_directories: root_include,
 )
+
+subdir('playback')

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <cstdint>
+
+#include "server/dsp/playback/path.hpp"
+#include "server/dsp/playback/scratch.hpp"
 #include "server/dsp/signal.hpp"
 #include "server/dsp/sound.hpp"
 
 namespace cued::dsp {
-
-inline constexpr float minSpeed = 1.0F / 64;
-inline constexpr float maxSpeed = 16;
 
 // The part of a block that a voice plays, and its speed at either end of that part.
 struct Stride {
@@ -15,9 +16,6 @@ struct Stride {
     float speedFrom = 1;
     float speedTo = 1;
 };
-
-// Working room for Playhead::read. One serves every voice in turn.
-struct Scratch {};
 
 // One voice's place in a sound, in fixed point. Trivially copyable, small, and safe on the audio thread.
 // The sound must outlive it.
@@ -40,13 +38,31 @@ public:
     // there, at any speed. Only then may this block and the next be read.
     bool request() noexcept;
 
-    bool finished() const noexcept;
+    bool finished() const noexcept { return state_ == State::finished; }
     // Output frames until a one-shot is finished.
     Frame framesLeft(float speed) const noexcept;
     // Frames from the sound's start, wrapped into the loop.
     double position() const noexcept;
     // Frames from the sound's start, with every lap of the loop counted.
-    double travelled() const noexcept;
+    double travelled() const noexcept { return static_cast<double>(distance()) / oneFrame; }
+
+private:
+    enum class State : std::uint8_t {
+        playing,
+        failing,  // a stream has damage just ahead, so the next block fades out and is the last
+        finished,
+    };
+
+    LongFixed distance() const noexcept { return LongFixed{laps_} * sound_->loop().period + position_; }
+    void advance(LongFixed distance) noexcept;
+    Signal render(const Stride& stride, bool mono, Scratch& scratch) noexcept;
+
+    const Sound* sound_ = nullptr;
+    Fixed position_ = 0;
+    Fixed limit_ = 0;  // where a loop wraps or a one-shot ends
+    std::int64_t laps_ = 0;
+    bool loop_ = false;
+    State state_ = State::finished;
 };
 
 }  // namespace cued::dsp

@@ -1,0 +1,139 @@
+#include "server/assets/containers.hpp"
+
+#include <algorithm>
+
+#include "server/assets/decoder.hpp"
+
+namespace cued::assets {
+namespace {
+
+constexpr std::size_t oggHeaderBytes = 27;
+constexpr std::size_t chunkHeaderBytes = 8;
+
+std::string_view from(std::string_view bytes, std::uint64_t offset) {
+    return bytes.substr(std::min<std::uint64_t>(offset, bytes.size()));
+}
+
+// Bytes past the end read as 0.
+std::uint64_t number(std::string_view bytes, std::size_t offset, std::size_t size, bool bigEndian = false) {
+    const std::string_view field = from(bytes, offset).substr(0, size);
+    std::uint64_t value = 0;
+    for (std::size_t i = 0; i < field.size(); ++i) {
+        value |= std::uint64_t{static_cast<unsigned char>(field[i])} << (8 * (bigEndian ? size - 1 - i : i));
+    }
+    return value;
+}
+
+std::size_t oggBodyOffset(std::string_view page) {
+    return oggHeaderBytes + number(page, oggHeaderBytes - 1, 1);
+}
+
+std::size_t oggPageBytes(std::string_view page) {
+    std::size_t size = oggBodyOffset(page);
+    for (const unsigned char lacing : from(page, oggHeaderBytes).substr(0, size - oggHeaderBytes)) {
+        size += lacing;
+    }
+    return size;
+}
+
+// A Skeleton track may come before the audio's first page.
+Container identifyOgg(std::string_view page) {
+    constexpr unsigned beginsStream = 2;
+    for (; page.starts_with("OggS") && (number(page, 5, 1) & beginsStream) != 0;
+         page = from(page, oggPageBytes(page))) {
+        const std::string_view packet = from(page, oggBodyOffset(page));
+        if (packet.starts_with("\x01vorbis")) return Container::oggVorbis;
+        if (packet.starts_with("OpusHead")) return Container::oggOpus;
+    }
+    return Container::otherOgg;
+}
+
+std::string_view afterId3(std::string_view bytes) {
+    constexpr std::size_t headerBytes = 10;
+    std::size_t size = 0;
+    for (const unsigned char septet : from(bytes, 6).substr(0, 4)) size = size << 7 | (septet & 0x7F);
+    return from(bytes, headerBytes + size);
+}
+
+// What programs write for a length when their output is a pipe.
+bool isPlaceholder(std::uint64_t length) {
+    return length >= 0x7F00'0000;
+}
+
+bool isChunkList(std::string_view bytes, bool bigEndian) {
+    while (bytes.size() >= chunkHeaderBytes) {
+        const std::uint64_t size = number(bytes, 4, 4, bigEndian);
+        const bool named =
+            std::ranges::all_of(bytes.substr(0, 4), [](char c) { return c >= ' ' && c <= '~'; });
+        if (!named || size > bytes.size() - chunkHeaderBytes) return false;
+        bytes = from(bytes, chunkHeaderBytes + size + size % 2);
+    }
+    return bytes.empty();
+}
+
+WaveFacts inspectChunks(std::string_view bytes, std::string_view audioId, bool bigEndian) {
+    const std::uint64_t statedBytes = number(bytes, 4, 4, bigEndian) + chunkHeaderBytes;
+    WaveFacts facts;
+    std::string_view chunk = from(bytes, 12);
+    while (chunk.size() >= chunkHeaderBytes) {
+        const std::uint64_t size = number(chunk, 4, 4, bigEndian);
+        const std::string_view rest = chunk.substr(chunkHeaderBytes);
+        if (chunk.starts_with("fact")) facts.frames = number(rest, 0, 4, bigEndian);
+        if (chunk.starts_with(audioId)) {
+            if (size == 0 && !isChunkList(rest, bigEndian)) {
+                facts.unwrittenLengthAt = bytes.size() - chunk.size() + 4;
+            }
+            // Some writers count the header, or a byte of padding that they leave out, as audio.
+            const bool whole = size <= rest.size() + 1 || statedBytes <= bytes.size() ||
+                               size == bytes.size() || size + chunkHeaderBytes == bytes.size();
+            if (!whole && !isPlaceholder(size)) throw truncated();
+            return facts;
+        }
+        chunk = from(rest, size + size % 2);
+    }
+    if (statedBytes > bytes.size()) throw truncated();
+    return facts;
+}
+
+}  // namespace
+
+Container identify(std::string_view bytes) {
+    if (bytes.starts_with("OggS")) return identifyOgg(bytes);
+    if (from(bytes, 4).starts_with("ftyp")) return Container::mp4;
+    if (bytes.starts_with("ID3")) {
+        const std::string_view tagged = afterId3(bytes);
+        return tagged.starts_with("fLaC") || tagged.starts_with("RIFF") ? Container::other : Container::mpeg;
+    }
+    constexpr unsigned frameSync = 0xFFE0;
+    const std::string_view unpadded = from(bytes, bytes.find_first_not_of('\0'));
+    return (number(unpadded, 0, 2, true) & frameSync) == frameSync ? Container::mpeg : Container::other;
+}
+
+void requireWholeOgg(std::string_view bytes) {
+    constexpr unsigned endsStream = 4;
+    bool ended = false;
+    // Whatever lies between pages is left for the decoder to judge, and a tag may follow the last.
+    while (!(bytes = from(bytes, bytes.find("OggS"))).empty()) {
+        const std::size_t size = oggPageBytes(bytes);
+        if (size > bytes.size()) throw truncated();
+        ended = (number(bytes, 5, 1) & endsStream) != 0;
+        bytes.remove_prefix(size);
+    }
+    if (!ended) throw truncated();
+}
+
+WaveFacts inspectWave(std::string_view bytes) {
+    const std::string_view kind = from(bytes, 8);
+    if (bytes.starts_with("RIFF") && kind.starts_with("WAVE")) return inspectChunks(bytes, "data", false);
+    if (bytes.starts_with("RIFX") && kind.starts_with("WAVE")) return inspectChunks(bytes, "data", true);
+    if (bytes.starts_with("FORM") && kind.starts_with("AIF")) return inspectChunks(bytes, "SSND", true);
+
+    std::uint64_t statedBytes = 0;
+    if (bytes.starts_with("RF64")) statedBytes = number(bytes, 20, 8);
+    if (bytes.starts_with("riff")) statedBytes = number(bytes, 16, 8);
+    if (bytes.starts_with(".snd")) statedBytes = number(bytes, 4, 4, true) + number(bytes, 8, 4, true);
+    if (statedBytes > bytes.size() && !isPlaceholder(statedBytes)) throw truncated();
+    return {};
+}
+
+}  // namespace cued::assets

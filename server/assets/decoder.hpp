@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "server/assets/error.hpp"
+#include "server/assets/speakers.hpp"
+#include "server/dsp/playback/path.hpp"
+
+namespace cued::assets {
+
+using dsp::Frame;
+using dsp::Range;
+
+// What a file says of itself. Frames are at its own rate.
+struct Format {
+    int rate = 0;
+    int channels = 0;
+    Frame frames = 0;
+    std::vector<Speaker> speakers;  // empty if it does not say
+    std::optional<Range> loop;      // not yet checked against the length
+    bool seeksQuickly = true;
+};
+
+// Decodes bytes that outlive it. What follows a seek never depends on what was read before it.
+// Everything here throws LoadError.
+class Decoder {
+public:
+    virtual ~Decoder() = default;
+
+    const Format& format() const { return format_; }
+    virtual void seek(Frame frame) = 0;
+    // Exactly `frames`, interleaved, and all of them sane.
+    void read(Frame frames, float* out);
+
+protected:
+    // Some of `frames`, or none at the end.
+    virtual Frame readSome(Frame frames, float* out) = 0;
+
+    Format format_;
+};
+
+// A file that does not state its length is counted, but no further than `maxSeconds`.
+std::unique_ptr<Decoder> openFile(std::string_view bytes, double maxSeconds);
+std::unique_ptr<Decoder> openFloats(std::string_view bytes, int rate, int channels);
+
+// For openFile to choose from.
+std::unique_ptr<Decoder> openVorbis(std::string_view bytes);
+std::unique_ptr<Decoder> openMpeg(std::string_view bytes);
+std::unique_ptr<Decoder> openWithSndfile(std::string_view bytes, double maxSeconds);
+
+LoadError truncated();
+LoadError notASound();
+
+// Bytes in memory as a file, for the decoding libraries' callbacks.
+struct ByteCursor {
+    std::string_view bytes;
+    std::int64_t offset = 0;
+
+    std::int64_t read(void* out, std::int64_t count);
+    // The new offset, or -1.
+    std::int64_t seek(std::int64_t distance, int whence);
+};
+
+}  // namespace cued::assets

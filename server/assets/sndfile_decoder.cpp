@@ -1,0 +1,177 @@
+#include <sndfile.h>
+
+#include <cstring>
+#include <mutex>
+#include <string>
+
+#include "server/assets/containers.hpp"
+#include "server/assets/decoder.hpp"
+
+namespace cued::assets {
+namespace {
+
+std::optional<Speaker> speakerOf(int position) {
+    switch (position) {
+        case SF_CHANNEL_MAP_LEFT:
+        case SF_CHANNEL_MAP_FRONT_LEFT:
+            return Speaker::left;
+        case SF_CHANNEL_MAP_RIGHT:
+        case SF_CHANNEL_MAP_FRONT_RIGHT:
+            return Speaker::right;
+        case SF_CHANNEL_MAP_CENTER:
+        case SF_CHANNEL_MAP_FRONT_CENTER:
+            return Speaker::centre;
+        case SF_CHANNEL_MAP_LFE:
+            return Speaker::lfe;
+        case SF_CHANNEL_MAP_REAR_LEFT:
+            return Speaker::backLeft;
+        case SF_CHANNEL_MAP_REAR_RIGHT:
+            return Speaker::backRight;
+        case SF_CHANNEL_MAP_REAR_CENTER:
+            return Speaker::backCentre;
+        case SF_CHANNEL_MAP_SIDE_LEFT:
+            return Speaker::sideLeft;
+        case SF_CHANNEL_MAP_SIDE_RIGHT:
+            return Speaker::sideRight;
+        default:
+            return std::nullopt;
+    }
+}
+
+class SndfileDecoder : public Decoder {
+public:
+    SndfileDecoder(std::string_view bytes, double maxSeconds) : cursor_{bytes}, facts_(inspectWave(bytes)) {
+        open();
+        format_ = {.rate = info_.samplerate,
+                   .channels = info_.channels,
+                   .frames = info_.frames,
+                   .speakers = speakers(),
+                   .loop = loop(),
+                   .seeksQuickly = info_.seekable != 0 && info_.frames != SF_COUNT_MAX};
+        if (info_.frames == SF_COUNT_MAX) {
+            format_.frames = discard(static_cast<Frame>(maxSeconds * format_.rate) + 1);
+        } else if (facts_.frames && padsLastBlock()) {
+            constexpr Frame longestBlock = 8192;
+            const Frame padding = info_.frames - *facts_.frames;
+            if (padding > 0 && padding < longestBlock && *facts_.frames > 0) format_.frames = *facts_.frames;
+        }
+    }
+
+    void seek(Frame frame) override {
+        // Opus takes a while to settle after a jump, and does so differently from a used decoder.
+        const bool settles = codec() == SF_FORMAT_OPUS;
+        if (frame == next_ && (!settles || frame == 0)) return;
+        if (settles || (!format_.seeksQuickly && frame < next_)) open();
+        if (format_.seeksQuickly) {
+            const Frame landing = settles ? std::max<Frame>(frame - format_.rate / 2, 0) : frame;
+            if (landing != next_ && sf_seek(file_.get(), landing, SEEK_SET) != landing) {
+                next_ = lost;
+                throw LoadError("it is truncated or damaged: part of its audio cannot be reached");
+            }
+            next_ = landing;
+        }
+        discard(frame - next_);
+    }
+
+private:
+    static constexpr Frame lost = -1;
+
+    int codec() const { return info_.format & SF_FORMAT_SUBMASK; }
+    bool padsLastBlock() const {
+        return codec() == SF_FORMAT_IMA_ADPCM || codec() == SF_FORMAT_MS_ADPCM || codec() == SF_FORMAT_GSM610;
+    }
+
+    void open() {
+        static constexpr auto self = [](void* data) { return static_cast<SndfileDecoder*>(data); };
+        SF_VIRTUAL_IO callbacks{
+            .get_filelen = [](void* data) -> sf_count_t { return std::ssize(self(data)->cursor_.bytes); },
+            .seek = [](sf_count_t by, int whence,
+                       void* data) { return self(data)->cursor_.seek(by, whence); },
+            .read = [](void* out, sf_count_t count, void* data) { return self(data)->readBytes(out, count); },
+            .tell = [](void* data) { return self(data)->cursor_.offset; },
+        };
+        file_.reset();
+        cursor_.offset = 0;
+        next_ = 0;
+        info_ = {};
+        // libsndfile keeps a failed open's error in a global.
+        static std::mutex opening;
+        const std::scoped_lock lock(opening);
+        file_.reset(sf_open_virtual(&callbacks, SFM_READ, &info_, this));
+        if (file_) return;
+        if (sf_error(nullptr) == SF_ERR_UNRECOGNISED_FORMAT) throw notASound();
+        throw LoadError(std::string("it cannot be decoded: ") + sf_strerror(nullptr));
+    }
+
+    // Shows an unwritten length as all ones, which libsndfile takes to mean the rest of the file.
+    sf_count_t readBytes(void* out, sf_count_t count) {
+        const std::int64_t first = cursor_.offset;
+        count = cursor_.read(out, count);
+        if (facts_.unwrittenLengthAt) {
+            const auto at = static_cast<std::int64_t>(*facts_.unwrittenLengthAt);
+            const Range field = Range{at, at + 4}.within({first, first + count});
+            if (!field.empty())
+                std::memset(static_cast<char*>(out) + (field.first - first), 0xFF, field.size());
+        }
+        return count;
+    }
+
+    Frame readSome(Frame frames, float* out) override {
+        const Frame count = sf_readf_float(file_.get(), out, frames);
+        next_ += count;
+        if (sf_error(file_.get()) != SF_ERR_NO_ERROR && count < frames && format_.seeksQuickly) {
+            next_ = lost;
+            throw LoadError(std::string("it is truncated or damaged: ") + sf_strerror(file_.get()));
+        }
+        return count;
+    }
+
+    // Returns how many there were.
+    Frame discard(Frame frames) {
+        constexpr Frame step = 4096;
+        std::vector<float> samples(std::min(step, frames) * info_.channels);
+        Frame done = 0;
+        while (done < frames) {
+            const Frame count = readSome(std::min(step, frames - done), samples.data());
+            if (count <= 0) break;
+            done += count;
+        }
+        return done;
+    }
+
+    std::vector<Speaker> speakers() const {
+        if (codec() == SF_FORMAT_OPUS) return vorbisSpeakers(info_.channels);
+        std::vector<int> positions(info_.channels);
+        const auto size = static_cast<int>(positions.size() * sizeof(int));
+        std::vector<Speaker> named;
+        if (sf_command(file_.get(), SFC_GET_CHANNEL_MAP_INFO, positions.data(), size) != SF_TRUE)
+            return named;
+        for (const int position : positions) {
+            if (const auto speaker = speakerOf(position)) named.push_back(*speaker);
+        }
+        return named;
+    }
+
+    std::optional<Range> loop() const {
+        SF_INSTRUMENT instrument{};
+        if (sf_command(file_.get(), SFC_GET_INSTRUMENT, &instrument, sizeof instrument) != SF_TRUE ||
+            instrument.loop_count < 1 || instrument.loops[0].mode == SF_LOOP_NONE) {
+            return std::nullopt;
+        }
+        return Range{instrument.loops[0].start, instrument.loops[0].end};
+    }
+
+    ByteCursor cursor_;
+    WaveFacts facts_;
+    SF_INFO info_{};
+    std::unique_ptr<SNDFILE, decltype(&sf_close)> file_{nullptr, sf_close};
+    Frame next_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Decoder> openWithSndfile(std::string_view bytes, double maxSeconds) {
+    return std::make_unique<SndfileDecoder>(bytes, maxSeconds);
+}
+
+}  // namespace cued::assets
