@@ -24,6 +24,7 @@ assets_dep = declare_dependency(
       dependency('libmpg123'),
       dependency('libxxhash'),
       dependency('soxr'),
+      dependency('vorbis'),
       dependency('vorbisfile'),
     ],
   ),
