@@ -2,6 +2,8 @@ subdir('cli')
 
 # Each folder of verbs adds its dependency here.
 verb_folders = []
+subdir('design')
+verb_folders += design_dep
 
 cuectl_exe = executable(
   'cuectl',

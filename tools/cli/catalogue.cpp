@@ -9,8 +9,13 @@ namespace {
 
 std::vector<VerbGroup> declaredGroups() {
     return {
-        {"Cues", cueVerbs()},           {"Voices and channels", voiceVerbs()}, {"The stage", stageVerbs()},
-        {"Large worlds", worldVerbs()}, {"The daemon", daemonVerbs()},         {"The wire", streamVerbs()},
+        {"Cues", cueVerbs()},
+        {"Voices and channels", voiceVerbs()},
+        {"The stage", stageVerbs()},
+        {"Large worlds", worldVerbs()},
+        {"The daemon", daemonVerbs()},
+        {"The wire", streamVerbs()},
+        {"Sound design", designVerbs()},
         {"Help", helpVerbs()},
     };
 }
