@@ -70,10 +70,10 @@ public:
     std::filesystem::path assetRootOf(ClientId client) const;
 
     // To every stage; `t` is filled in.
-    void announce(DeviceOpened event);
-    void announce(DeviceLost event);
+    void announce(const DeviceOpened& event);
+    void announce(const DeviceLost& event);
     // To one stage, for a file that the driver itself was reading.
-    void announce(std::string_view stage, AssetFailed event);
+    void announce(std::string_view stage, const AssetFailed& event);
     void reportLoad(double load, std::int64_t underruns);
     void keepJournal(bool on);
 
@@ -95,6 +95,7 @@ public:
         bool reverberating = false;
         Frame lastSound = 0;  // the frame after the last sample of every voice that has ended
     };
+    // Only where the control thread is also the one that renders.
     Activity activity() const;
 
 private:

@@ -23,9 +23,17 @@ struct Expire {
     std::string stage;
 };
 
+// Sets what a stage has that no request can set, when it is rebuilt from its description.
+struct Restore {
+    std::optional<double> clockMs;
+    std::optional<bool> locked;
+    std::optional<std::int64_t> nextSerial;  // of the next voice made
+    std::optional<double> lingerMs;          // counted from now, unless a game is connected
+};
+
 // A stream's audio had not been decoded in time for this block.
 struct Late {
-    std::int64_t serial = 0;  // the voice: the stage's voices are numbered as they are made
+    std::int64_t serial = 0;  // the stage's voices are numbered as they are made
     std::string stage;
 };
 
@@ -44,4 +52,6 @@ template <>
 const Shape& shapeOf<engine::Expire>();
 template <>
 const Shape& shapeOf<engine::Late>();
+template <>
+const Shape& shapeOf<engine::Restore>();
 }  // namespace cued::protocol

@@ -1,0 +1,303 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <deque>
+#include <filesystem>
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "protocol/design_ops.hpp"
+#include "protocol/requests.hpp"
+#include "server/engine/host.hpp"
+#include "server/mixer/stage.hpp"
+
+// The control thread's picture of the stages. A member named `live` is the audio thread's part of an object:
+// once the mixer has it, it is touched only from inside a command or a query.
+namespace cued::engine {
+
+struct Stage;
+struct Voice;
+struct Node;
+struct Group;
+struct Client;
+
+// Clients pick the numbers, so they can be any pattern.
+struct IdHash {
+    std::size_t operator()(Id id) const {
+        const std::uint64_t spread = static_cast<std::uint64_t>(id) * 0x9E3779B97F4A7C15;
+        return spread ^ spread >> 32;
+    }
+};
+template <class T>
+using ById = tsl::robin_map<Id, T, IdHash>;
+
+// A fade, from its request until its notice.
+struct Fade {
+    mixer::Fade live;
+    std::shared_ptr<const std::vector<float>> curve;
+    Stage* stage = nullptr;
+    std::optional<FadeEnded> event;  // none for one that is part of a larger fade
+    std::shared_ptr<Group> group;
+    std::optional<std::string> channel;
+    double to = 0;
+};
+
+// A channel or a source.
+struct Group {
+    mixer::Bus live;
+    ChannelSettings settings{.volume = 1, .muted = false, .paused = false};
+    std::vector<Voice*> voices;
+    const Fade* fade = nullptr;  // the one that decides `settings.volume`
+};
+
+struct Channel : Group {
+    std::string name;
+    std::shared_ptr<Channel> parent;
+    std::vector<Channel*> children;
+    SnapshotChannel snapshot;  // all the active snapshots, blended
+};
+
+struct Source : Group {
+    Id number = 0;
+    Vec3 at;
+    Point facing;
+    Point velocity;
+    Spatial spatial;
+    std::optional<std::string> channel;
+    std::optional<double> occlusion;
+};
+
+// One of the sounds that a cue can play.
+struct Take {
+    std::shared_ptr<const dsp::Sound> sound;
+    std::filesystem::path root;  // with `path`, for a file
+    std::string path;
+    assets::Memory memory;  // for a registered sound
+};
+
+struct Declaration {
+    std::optional<Spec> spec;
+    std::vector<Take> takes;
+    CueOptions options;
+    std::optional<std::string> bank;
+
+    bool registered() const { return takes.at(0).memory.bytes != nullptr; }
+};
+
+struct Cue {
+    mixer::Cue live;
+    Declaration declared;
+    CueOptions options;  // with its tweak
+    Voice* loop = nullptr;
+    std::vector<Voice*> voices;
+    std::size_t lastTake = std::numeric_limits<std::size_t>::max();
+
+    const std::string& name() const { return live.name; }
+};
+
+// What a stage knows of a name, declared or not.
+struct Name {
+    static constexpr std::size_t playsKept = 8;
+    struct Play {
+        protocol::PlayRecord record;
+        Voice* voice = nullptr;  // until it ends
+    };
+
+    std::shared_ptr<Cue> cue;
+    std::int64_t latestLoad = 0;  // the load that may still bind it
+    std::optional<std::string> loadFault;
+    std::optional<std::uint64_t> random;
+    std::optional<std::uint64_t> pickRandom;  // for a `oneOf` that it heads
+    std::vector<Play> plays;
+};
+
+struct Handle {
+    ClientId owner = 0;
+    Id number = 0;
+    bool announced = false;
+};
+
+struct Shared {
+    struct Request {
+        ClientId owner = 0;
+        Id number = 0;
+        bool released = false;
+    };
+    std::vector<Request> requests;
+    bool once = false;
+};
+
+// What a voice was asked for. Its cue, source and channel have their say in retune().
+struct Asked {
+    Spatial spatial;
+    Vec3 at;
+    Vec3 facing;
+    Vec3 velocity;
+    double volume = 1;
+    double speed = 1;
+    float pan = 0;
+    float lowpassHz = 0;
+    float occlusion = 0;
+    float reverb = 0;
+    float pitchShift = 0;  // its variation, in semitones
+    bool paused = false;
+    bool muted = false;
+    bool positioned = false;
+    bool virtualize = true;
+    bool suspended = false;
+};
+
+struct Voice {
+    mixer::Voice live;
+    Stage* stage = nullptr;
+    std::shared_ptr<Cue> cue;
+    std::shared_ptr<Channel> channel;
+    std::shared_ptr<Source> source;
+    std::shared_ptr<Node> node;
+    std::vector<std::shared_ptr<const dsp::Sound>>
+        sounds;  // the last is current; the others are being swapped out
+    std::vector<Handle> handles;
+    std::unique_ptr<Shared> shared;
+    Asked asked;
+    mixer::Tuning tuning;  // as last sent
+    std::int64_t serial = 0;
+    Frame start = 0;  // a guess, until it has started
+    Frame offset = 0;
+    double firstVolume = 1;
+    std::uint32_t row = 0;
+    std::uint32_t stageIndex = 0;
+    std::uint32_t cueIndex = 0;
+    std::uint32_t channelIndex = 0;
+    std::uint32_t sourceIndex = 0;
+    bool loop = false;
+    bool named = false;  // it is, or was, a named loop
+    bool started = false;
+    bool stopping = false;
+    bool countedDirect = false;
+};
+
+struct Node {
+    struct Row {
+        Voice* voice = nullptr;
+        bool inRange = false;
+        bool due = false;  // it should start, once it can
+    };
+    protocol::SetNode declared;
+    std::optional<std::vector<protocol::Flag>> audible;
+    std::vector<Row> rows;  // one for each voice that it can have
+    bool positioned = false;
+};
+
+struct Stage {
+    Stage(const std::string& itsName, const mixer::Block& block)
+        : live{itsName, block, this}, name{itsName} {}
+
+    mixer::Stage live;
+    std::string name;
+    Frame born = 0;
+    std::uint64_t lastUsed = 0;
+    std::vector<Client*> clients;
+
+    std::optional<double> t;
+    double timeScale = 1;
+    bool muted = false;
+    bool gateOpen = true;
+    bool unlocked = false;
+    bool focused = true;
+    std::optional<double> lingerMs;
+    std::optional<Frame> lingersUntil;
+
+    Settings settings;  // in full, but for the channels
+    Listener listener;
+    std::map<std::string, double> snapshotWeights;
+    std::shared_ptr<std::vector<mixer::Duck>> ducks;
+    std::unique_ptr<dsp::Reverb> reverb;
+    bool reverbTuned = false;
+    bool mixerOutOfDate = false;
+
+    std::unordered_map<std::string, Name> names;
+    std::size_t cueCount = 0;
+    std::map<std::string, protocol::Overrides> tweaks;
+    std::vector<std::shared_ptr<Channel>> channels;
+    std::unordered_map<std::string, std::size_t> channelIndex;
+    std::map<std::pair<const Cue*, const Channel*>, Voice*>
+        sharedVoices;  // never walked: its order is no one's
+
+    std::vector<std::unique_ptr<Voice>> voices;
+    std::vector<Voice*> tempoVoices;  // oldest first
+    std::int64_t nextSerial = 1;
+    std::size_t directVoices = 0;
+    std::size_t voiceCapacity = 0;
+    std::deque<std::vector<mixer::StripSlot>> strips;
+    std::size_t stripCount = 0;
+
+    std::map<std::string, std::shared_ptr<Node>> nodes;
+    std::map<std::string, std::set<std::string>> nodesByCue;
+    std::map<std::string, std::set<std::string>> nodesByAnchor;
+    std::size_t nodeRows = 0;
+    Slice slice;
+    std::map<std::string, protocol::SetAnchor> anchors;
+};
+
+// Where a reply goes, when it comes later than its request.
+struct Pending {
+    ClientId client = 0;
+    std::string id;
+    std::string_view op;
+};
+
+struct Client {
+    struct Share {
+        Voice* voice = nullptr;
+        double fadeOutMs = 0;
+    };
+    struct Upload {
+        std::string bytes;
+        std::optional<std::int64_t> rate;
+        std::optional<std::int64_t> channels;
+        bool refused = false;
+    };
+    struct Sync {
+        Pending pending;
+        std::int64_t afterLoad = 0;
+    };
+
+    ClientId id = 0;
+    Stage* stage = nullptr;  // none until it first acts
+    protocol::Hello hello;
+    bool numbersThings = false;  // it has had handles or requests, so others' numbers would confuse it
+
+    std::unordered_set<std::string> declared;
+    ById<Voice*> handles;
+    ById<Share> shares;
+    ById<std::shared_ptr<Source>> sources;
+
+    std::map<std::string, Upload> uploads;
+    std::size_t uploadBytes = 0;
+    std::set<std::int64_t> loads;
+    std::deque<Sync> syncs;
+    std::int64_t heldBy = 0;  // the load that its requests wait for
+    std::deque<protocol::Request> held;
+    std::size_t owed = 0;
+};
+
+enum class LoadKind : std::uint8_t { load, registration, bank, reload };
+
+// A load, from its request until its result.
+struct Load {
+    struct Item {
+        std::string cue;
+        Declaration declaration;  // without the sounds that are being decoded
+        bool keep = true;
+    };
+    LoadKind kind = LoadKind::load;
+    Pending pending;
+    Stage* stage = nullptr;  // none once it has been removed
+    std::vector<Item> items;
+    std::optional<protocol::ApplyBank> bank;
+};
+
+}  // namespace cued::engine

@@ -1,0 +1,261 @@
+// A stage's settings and its listener.
+#include <array>
+
+#include "protocol/json.hpp"
+#include "protocol/limits.hpp"
+#include "server/engine/handlers.hpp"
+#include "server/engine/rules.hpp"
+
+namespace cued::engine {
+namespace {
+
+// In ReverbPreset's order.
+constexpr std::array<dsp::Room, 5> rooms{
+    {{600, 0.5F, 8}, {2200, 0.4F, 25}, {5000, 0.2F, 45}, {1800, 0.1F, 0}, {1000, 0.8F, 70}}};
+
+dsp::Room roomOf(const ReverbSettings& settings) {
+    const dsp::Room& preset = rooms.at(static_cast<std::size_t>(settings.preset));
+    return {static_cast<float>(settings.decayMs.value_or(preset.decayMs)),
+            static_cast<float>(settings.damping.value_or(preset.damping)),
+            static_cast<float>(settings.predelayMs.value_or(preset.predelayMs))};
+}
+
+void morphReverb(Core& core, Stage& stage, const dsp::Room& room, double morphMs) {
+    const int frames = static_cast<int>(core.frames(morphMs));
+    core.mixer.post([reverb = stage.reverb.get(), room, frames] { reverb->morphTo(room, frames); });
+}
+
+Vec3 cross(const Vec3& a, const Vec3& b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+mixer::Orientation orientationOf(const Listener& listener) {
+    const Vec3 forward = unit(listener.forward.over({0, 0, -1}));
+    if (forward == Vec3{}) throw Error{ErrorCode::badField, R"(field "forward" must not be zero)"};
+    const Vec3 side = cross(forward, unit(listener.up.over({0, 1, 0})));
+    if (std::hypot(side.x, side.y, side.z) < 1e-9)
+        throw Error{ErrorCode::badField, R"(field "forward" must not be parallel to "up", nor "up" zero)"};
+    const Vec3 right = unit(side);
+    return {narrow(right), narrow(cross(right, forward)), narrow({-forward.x, -forward.y, -forward.z})};
+}
+
+void setListener(Core& core, Stage& stage, const Listener& listener) {
+    const mixer::Orientation orientation = orientationOf(listener);
+    const Vec3 at = listener.at.over({});
+    stage.listener = listener;
+    core.mixer.post([live = &stage.live, orientation] { live->changeEars().orientation = orientation; });
+    core.mixer.post([live = &stage.live, at, velocity = narrow(listener.velocity.over({}))] {
+        mixer::Ears& ears = live->changeEars();
+        ears.at = {at.x, at.y, at.z};
+        ears.velocity = velocity;
+    });
+}
+
+void sendAir(Core& core, Stage& stage) {
+    const Settings& settings = stage.settings;
+    const mixer::Air air{static_cast<float>(*settings.dopplerFactor),
+                         static_cast<float>(std::max(*settings.speedOfSound, 1e-9)),
+                         static_cast<float>(*settings.airAbsorption)};
+    core.mixer.post([live = &stage.live, air] { live->changeEars().air = air; });
+}
+
+void sendDucks(Core& core, Stage& stage, ClientId by) {
+    auto ducks = std::make_shared<std::vector<mixer::Duck>>();
+    for (const Duck& duck : *stage.settings.ducking) {
+        const auto rate = [&](double ms) {
+            return static_cast<float>(duck.depthDb /
+                                      static_cast<double>(std::max<Frame>(1, core.frames(ms))));
+        };
+        ducks->push_back({.channel = &makeChannel(core, stage, duck.channel, by)->live,
+                          .by = &makeChannel(core, stage, duck.by, by)->live,
+                          .depthDb = static_cast<float>(duck.depthDb),
+                          .attackDbPerFrame = rate(duck.attackMs),
+                          .releaseDbPerFrame = rate(duck.releaseMs)});
+    }
+    core.mixer.post([live = &stage.live, rules = std::span{*ducks}] { live->setDucks(rules); });
+    core.mixer.retire(std::exchange(stage.ducks, std::move(ducks)));
+}
+
+// A snapshot with no channels is removed.
+bool mergeSnapshots(Named<Named<SnapshotChannel>>& all, const Named<Named<SnapshotChannel>>& given) {
+    const auto before = all;
+    for (const auto& snapshot : given) {
+        const auto found =
+            std::ranges::find(all, snapshot.first, &std::pair<std::string, Named<SnapshotChannel>>::first);
+        (found != all.end() ? *found : all.emplace_back()) = snapshot;
+    }
+    std::erase_if(all, [](const auto& snapshot) { return snapshot.second.empty(); });
+    return all != before;
+}
+
+}  // namespace
+
+Settings defaultSettings() {
+    return {.masterVolume = 1,
+            .spatial = {Panning::hrtf, DistanceModel::inverse, 1, 10'000, 1, std::nullopt, false},
+            .autoMuteOnBlur = true,
+            .voiceBudget = 1024,
+            .loopVirtualizationDelayMs = 500,
+            .ducking = std::vector<Duck>{},
+            .reverb = ReverbSettings{},
+            .dopplerFactor = 1,
+            .speedOfSound = 343,
+            .airAbsorption = 0};
+}
+
+Settings settingsOf(const Stage& stage) {
+    Settings settings = stage.settings;
+    for (const auto& channel : stage.channels)
+        settings.channels.emplace_back(channel->name, channel->settings);
+    return settings;
+}
+
+Spatial overlaid(Spatial base, const Spatial& nearer) {
+    overlay(base.panning, nearer.panning);
+    overlay(base.model, nearer.model);
+    overlay(base.refDistance, nearer.refDistance);
+    overlay(base.maxDistance, nearer.maxDistance);
+    overlay(base.rolloff, nearer.rolloff);
+    overlay(base.cone, nearer.cone);
+    overlay(base.cull, nearer.cull);
+    return base;
+}
+
+void checkSpatial(const Spatial& whole) {
+    if (*whole.maxDistance >= *whole.refDistance) return;
+    throw Error{ErrorCode::badField, "field \"spatial\" would have a \"maxDistance\" of " +
+                                         protocol::numberText(*whole.maxDistance) +
+                                         ", under its \"refDistance\" of " +
+                                         protocol::numberText(*whole.refDistance)};
+}
+
+void checkSettings(const Stage& stage, const Settings& given) {
+    checkSpatial(overlaid(stage.settings.spatial, given.spatial));
+    std::vector<std::string_view> names;
+    for (const auto& [name, settings] : given.channels) names.emplace_back(name);
+    if (given.ducking) {
+        for (const Duck& duck : *given.ducking) names.insert(names.end(), {duck.channel, duck.by});
+    }
+    if (!given.snapshots.empty()) {
+        auto snapshots = stage.settings.snapshots;
+        mergeSnapshots(snapshots, given.snapshots);
+        if (snapshots.size() > limits::snapshots) refuseOverLimit("snapshots on a stage", limits::snapshots);
+    }
+    for (const auto& [snapshot, channels] : given.snapshots) {
+        for (const auto& [name, settings] : channels) names.emplace_back(name);
+    }
+    checkChannels(stage, names);
+}
+
+void applySettings(Core& core, Stage& stage, const Settings& given, ClientId by) {
+    Settings& now = stage.settings;
+    Settings changed;
+    const auto take = [&](auto member) {
+        if (!(given.*member) || given.*member == now.*member) return false;
+        changed.*member = now.*member = given.*member;
+        return true;
+    };
+    const auto takeAll = [&](auto... members) { return (int{take(members)} + ...) > 0; };
+
+    for (const auto& [name, settings] : given.channels)
+        setChannel(core, stage, *makeChannel(core, stage, name, by), settings, by);
+    if (takeAll(&Settings::masterVolume, &Settings::voiceBudget, &Settings::loopVirtualizationDelayMs,
+                &Settings::reverb)) {
+        sendRules(core, stage);
+        supplyStrips(core, stage);
+    }
+    if (changed.reverb && stage.reverb) morphReverb(core, stage, roomOf(*now.reverb), now.reverb->morphMs);
+    if (takeAll(&Settings::dopplerFactor, &Settings::speedOfSound, &Settings::airAbsorption))
+        sendAir(core, stage);
+    if (take(&Settings::autoMuteOnBlur)) retuneAll(core, stage);
+    if (take(&Settings::ducking)) sendDucks(core, stage, by);
+    if (const Spatial spatial = overlaid(now.spatial, given.spatial); spatial != now.spatial) {
+        changed.spatial = now.spatial = spatial;
+        for (const auto& voice : stage.voices) respace(core, *voice);
+    }
+    if (!given.snapshots.empty() && mergeSnapshots(now.snapshots, given.snapshots)) {
+        changed.snapshots = given.snapshots;
+        for (const auto& [snapshot, channels] : given.snapshots) {
+            for (const auto& [name, settings] : channels) makeChannel(core, stage, name, by);
+        }
+        blendSnapshots(core, stage, 0);
+    }
+    if (changed != Settings{}) announceSettings(core, stage, changed, by);
+}
+
+void announceSettings(Core& core, Stage& stage, const Settings& changed, ClientId by) {
+    core.lasting(stage, protocol::Configure{changed});
+    core.emit(stage, StageChanged{.change = Change::settings, .settings = changed}, {.except = by});
+}
+
+void resetSettings(Core& core, Stage& stage) {
+    const bool sounding = !stage.voices.empty();
+    stage.settings = defaultSettings();
+    stage.snapshotWeights.clear();
+    stage.slice = {};
+    stage.anchors.clear();
+    stage.focused = true;
+    stage.timeScale = 1;
+    sendDucks(core, stage, 0);
+    for (auto& channel : std::exchange(stage.channels, {})) dropGroup(core, stage, std::move(channel));
+    stage.channelIndex.clear();
+    if (stage.reverb) morphReverb(core, stage, {.decayMs = 100}, 0);
+    stage.reverbTuned = false;
+    // What is fading out must not swell or move as it goes, so the mixer hears of these with the next voice.
+    stage.mixerOutOfDate = sounding;
+    stage.listener = {};
+    if (!sounding) updateMixer(core, stage);
+}
+
+void updateMixer(Core& core, Stage& stage) {
+    stage.mixerOutOfDate = false;
+    sendRules(core, stage);
+    sendAir(core, stage);
+    setListener(core, stage, stage.listener);
+}
+
+void sendRules(Core& core, Stage& stage) {
+    const Settings& settings = stage.settings;
+    const std::optional<double> delayMs = *settings.loopVirtualizationDelayMs;
+    const mixer::StageRules rules{.timeScale = stage.timeScale,
+                                  .voiceBudget = static_cast<std::size_t>(*settings.voiceBudget),
+                                  .suspendAfter = delayMs ? core.frames(*delayMs) : -1,
+                                  .masterVolume = static_cast<float>(*settings.masterVolume),
+                                  .reverbVolume = static_cast<float>(settings.reverb->volume),
+                                  .muted = stage.muted};
+    core.mixer.post([live = &stage.live, rules] { live->setRules(rules); });
+}
+
+void needReverb(Core& core, Stage& stage) {
+    if (std::exchange(stage.reverbTuned, true)) return;
+    const dsp::Room room = roomOf(*stage.settings.reverb);
+    if (stage.reverb) {
+        morphReverb(core, stage, room, 0);
+        return;
+    }
+    stage.reverb = std::make_unique<dsp::Reverb>(core.config.rate, core.config.block, room);
+    core.mixer.post([live = &stage.live, reverb = stage.reverb.get()] { live->setReverb(*reverb); });
+}
+
+void handle(Call& call, const protocol::Configure& op) {
+    Stage& stage = call.stage();
+    checkSettings(stage, op.settings);
+    applySettings(call.core, stage, op.settings, call.client.id);
+    if (!call.pending.id.empty()) call.reply(settingsOf(stage));
+}
+
+void handle(Call& call, const protocol::SetListener& op) {
+    Stage& stage = call.stage();
+    Listener listener = stage.listener;
+    const auto take = [&](Point Listener::* member, const Vec3& atFirst) {
+        if (op.listener.*member)
+            listener.*member = (op.listener.*member).over((listener.*member).over(atFirst));
+    };
+    take(&Listener::at, {});
+    take(&Listener::forward, {0, 0, -1});
+    take(&Listener::up, {0, 1, 0});
+    take(&Listener::velocity, {});
+    setListener(call.core, stage, listener);
+}
+
+}  // namespace cued::engine
