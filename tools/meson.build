@@ -12,3 +12,4 @@ cuectl_exe = executable(
   override_options: cli_options,
   install: true,
 )
+subdir('benchmark')
