@@ -7,3 +7,5 @@ subdir('mixer')
 subdir('engine')
 subdir('replay')
 subdir('daemon')
+
+cued_exe = executable('cued', daemon_sources, dependencies: daemon_dep, install: true)

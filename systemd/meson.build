@@ -1,0 +1,9 @@
+user_unit_dir = get_option('prefix') / 'lib/systemd/user'
+
+configure_file(
+  input: 'cued.service.in',
+  output: 'cued.service',
+  configuration: {'bindir': get_option('prefix') / get_option('bindir')},
+  install_dir: user_unit_dir,
+)
+install_data('cued.socket', install_dir: user_unit_dir)

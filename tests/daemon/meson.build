@@ -1,0 +1,18 @@
+daemon_tests = executable(
+  'daemon-tests',
+  [
+    'crash_test.cpp',
+    'device_test.cpp',
+    'lines_test.cpp',
+    'rig.cpp',
+    'service_test.cpp',
+    'soak_test.cpp',
+    'socket_test.cpp',
+    'sound_server.cpp',
+  ],
+  dependencies: process_dep,
+  override_options: test_options,
+)
+
+test('daemon', daemon_tests, args: '--source-file-exclude=*device_test.cpp', depends: [cued_exe, cuectl_exe], timeout: 300)
+test('device', daemon_tests, args: '--source-file=*device_test.cpp', depends: cued_exe, timeout: 300)

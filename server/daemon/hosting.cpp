@@ -1,0 +1,89 @@
+#include "protocol/requests.hpp"
+#include "server/daemon/daemon.hpp"
+#include "server/daemon/log.hpp"
+#include "server/engine/inputs.hpp"
+
+namespace cued::daemon {
+
+void Daemon::onConnect(ClientId client) {
+    peers_.try_emplace(client);
+    engine_.connect(client);
+}
+
+void Daemon::onRequest(ClientId client, const protocol::Request& request) {
+    if (handleOwnOp(client, request)) return;
+    Peer& peer = peers_.at(client);
+    asking_ = client;
+    // Tweaks come after a hello, which must be what creates its stage, and before any other first request.
+    const bool hello = request.body.as<protocol::Hello>() != nullptr;
+    if (!hello && !peer.onStage) recallTweaks(engine_.stageOf(client));
+    engine_.apply(client, request);
+    if (hello) recallTweaks(engine_.stageOf(client));
+    peer.onStage = true;
+    peer.settledAt = settledAt_ = nextSettled();
+}
+
+void Daemon::onClose(ClientId client) {
+    peers_.erase(client);
+    engine_.apply(client, {protocol::Message::of(engine::Close{})});
+    settledAt_ = nextSettled();
+}
+
+bool Daemon::holding(ClientId client) const {
+    return status_ || output_.waking() || peers_.at(client).waiting || engine_.holding(client);
+}
+
+bool Daemon::owes(ClientId client) const {
+    return collected_ < peers_.at(client).settledAt || engine_.owes(client);
+}
+
+void Daemon::restore(const SavedStage& saved) {
+    const ClientId client = clients_.newId();
+    restoring_ = saved.stage;
+    engine_.apply(client, {protocol::Message::of(protocol::Hello{.stage = saved.stage, .tool = true})});
+    for (const protocol::Message& request : saved.requests) engine_.apply(client, {request});
+    engine_.apply(client, {protocol::Message::of(engine::Close{})});
+    restoring_.reset();
+    settledAt_ = nextSettled();
+}
+
+void Daemon::recallTweaks(const std::string& stage) {
+    if (auto requests = tweaks_.recall(stage); !requests.empty()) restore({stage, std::move(requests)});
+}
+
+void Daemon::sendReply(ClientId client, std::string_view line) {
+    clients_.sendReply(client, line);
+}
+
+void Daemon::sendEvent(ClientId client, std::string_view line) {
+    clients_.sendEvent(client, line);
+}
+
+std::optional<engine::LoadResult> Daemon::load(const engine::LoadJob& job) {
+    recordings_.onLoad(job);
+    if (restoring_) return engine::runLoad(library_, job);
+    loader_.add(asking_, job);
+    return std::nullopt;
+}
+
+void Daemon::onRefusal(ClientId client, std::string_view op, const Error& error) {
+    recordings_.onRefusal(client, op, error);
+    if (restoring_)
+        logWarning("stage " + protocol::quote(*restoring_) + " is not wholly restored: " + error.what());
+}
+
+void Daemon::onEntry(const engine::Entry& entry) {
+    recordings_.onEntry(entry);
+}
+
+void Daemon::onLastingChange(std::string_view stage, protocol::View change) {
+    state_.onChange(stage, change);
+    if (!restoring_) tweaks_.onChange(stage, change);
+}
+
+void Daemon::onStageRemoved(std::string_view stage) {
+    state_.onStageRemoved(stage);
+    tweaks_.onStageRemoved(stage);
+}
+
+}  // namespace cued::daemon
