@@ -109,17 +109,33 @@ Container identify(std::string_view bytes) {
     return (number(unpadded, 0, 2, true) & frameSync) == frameSync ? Container::mpeg : Container::other;
 }
 
-void requireWholeOgg(std::string_view bytes) {
+std::vector<OggPage> oggPages(std::string_view bytes) {
     constexpr unsigned endsStream = 4;
-    bool ended = false;
+    std::vector<OggPage> pages;
     // Whatever lies between pages is left for the decoder to judge, and a tag may follow the last.
-    while (!(bytes = from(bytes, bytes.find("OggS"))).empty()) {
-        const std::size_t size = oggPageBytes(bytes);
-        if (size > bytes.size()) throw truncated();
-        ended = (number(bytes, 5, 1) & endsStream) != 0;
-        bytes.remove_prefix(size);
+    for (std::string_view rest = bytes; !(rest = from(rest, rest.find("OggS"))).empty();) {
+        const std::size_t size = oggPageBytes(rest);
+        if (size > rest.size()) throw truncated();
+        pages.push_back({.bytes = rest.substr(0, size),
+                         .body = rest.substr(0, size).substr(oggBodyOffset(rest)),
+                         .serial = static_cast<std::uint32_t>(number(rest, 14, 4)),
+                         .granule = std::min(static_cast<std::int64_t>(number(rest, 6, 8)), INT64_MAX / 2),
+                         .ends = (number(rest, 5, 1) & endsStream) != 0});
+        rest.remove_prefix(size);
     }
-    if (!ended) throw truncated();
+    if (pages.empty() || !pages.back().ends) throw truncated();
+    return pages;
+}
+
+std::optional<XingFacts> inspectXing(std::string_view bytes) {
+    constexpr std::size_t searched = 44;
+    constexpr unsigned hasBothCounts = 3;
+    const std::string_view audio = bytes.starts_with("ID3") ? afterId3(bytes) : bytes;
+    const std::string_view start = audio.substr(0, searched);
+    const std::string_view header = from(audio, std::min(start.find("Xing"), start.find("Info")));
+    if ((number(header, 4, 4, true) & hasBothCounts) != hasBothCounts) return std::nullopt;
+    return XingFacts{.packets = static_cast<std::int64_t>(number(header, 8, 4, true)),
+                     .bytesMissing = number(header, 12, 4, true) > audio.size()};
 }
 
 WaveFacts inspectWave(std::string_view bytes) {

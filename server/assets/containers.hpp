@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 // What the decoding libraries do not tell: above all, whether a file is all there.
 namespace cued::assets {
@@ -12,8 +13,24 @@ enum class Container : std::uint8_t { oggVorbis, oggOpus, otherOgg, mp4, mpeg, o
 
 Container identify(std::string_view bytes);
 
+struct OggPage {
+    std::string_view bytes;
+    std::string_view body;
+    std::uint32_t serial;
+    std::int64_t granule;
+    bool ends;  // its stream
+};
+
 // Throws LoadError if the file stops short of its last page.
-void requireWholeOgg(std::string_view bytes);
+std::vector<OggPage> oggPages(std::string_view bytes);
+
+// What an MP3's Xing header says of it.
+struct XingFacts {
+    std::int64_t packets = 0;
+    bool bytesMissing = false;
+};
+
+std::optional<XingFacts> inspectXing(std::string_view bytes);
 
 struct WaveFacts {
     // Where the header says 0 for a length that its writer never came back to fill in.

@@ -71,6 +71,13 @@ LoopPlan Converter::planLoop(Range source) const {
     return {source, loop, {seamFirst, dsp::wholePart(loop.wrapAt) + 1 + dsp::readReach}};
 }
 
+void Converter::holdIfShort() {
+    constexpr Frame mostSamples = 1 << 20;
+    if (format().seeking != Seeking::direct && format().frames * format().channels <= mostSamples) {
+        decoder_ = predecode(*decoder_);
+    }
+}
+
 dsp::Piece Converter::body(Range range) {
     const Range source = sourceFor(range).within({0, format().frames});
     decoder_->seek(source.first);

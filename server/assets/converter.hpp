@@ -28,6 +28,8 @@ public:
     LoopPlan planLoop(Range source) const;
 
     // These throw LoadError.
+    // For a sound that is wanted whole: spares a short one from being decoded again for its seam.
+    void holdIfShort();
     dsp::Piece body(Range range);
     dsp::Piece seam(const LoopPlan& plan);
 

@@ -60,21 +60,41 @@ private:
     Frame frameBytes_;
 };
 
+class Predecoded : public Decoder {
+public:
+    explicit Predecoded(Decoder& source) : samples_(source.format().frames * source.format().channels) {
+        format_ = source.format();
+        source.seek(0);
+        source.read(format_.frames, samples_.data());
+    }
+
+    void seek(Frame frame) override { next_ = frame; }
+
+private:
+    Frame readSome(Frame frames, float* out) override {
+        frames = std::min(frames, format_.frames - next_);
+        std::copy_n(samples_.data() + next_ * format_.channels, frames * format_.channels, out);
+        next_ += frames;
+        return frames;
+    }
+
+    std::vector<float> samples_;
+    Frame next_ = 0;
+};
+
 std::unique_ptr<Decoder> openByContent(std::string_view bytes, double maxSeconds) {
+    // Every Ogg file is checked for a cut, which the libraries would pass over or misname.
+    if (bytes.starts_with("OggS")) oggPages(bytes);
     switch (identify(bytes)) {
         case Container::oggVorbis:
-            requireWholeOgg(bytes);
             return openVorbis(bytes);
-        case Container::oggOpus:
-            requireWholeOgg(bytes);
-            break;
         case Container::otherOgg:
-            requireWholeOgg(bytes);
             throw LoadError("it is an Ogg file that holds neither Vorbis nor Opus");
         case Container::mp4:
             throw LoadError("MP4 and M4A files are not supported; export it as Ogg, FLAC or WAV");
         case Container::mpeg:
             return openMpeg(bytes);
+        case Container::oggOpus:
         case Container::other:
             break;
     }
@@ -105,8 +125,16 @@ std::unique_ptr<Decoder> openFloats(std::string_view bytes, int rate, int channe
     return std::make_unique<FloatDecoder>(bytes, rate, channels);
 }
 
+std::unique_ptr<Decoder> predecode(Decoder& source) {
+    return std::make_unique<Predecoded>(source);
+}
+
 LoadError truncated() {
     return LoadError{"it is truncated"};
+}
+
+LoadError changesFormat() {
+    return LoadError{"its rate or channels change part of the way through"};
 }
 
 LoadError notASound() {

@@ -15,6 +15,12 @@ namespace cued::assets {
 using dsp::Frame;
 using dsp::Range;
 
+enum class Seeking : std::uint8_t {
+    direct,
+    fromNearby,  // it decodes up to a second to get there
+    fromStart,
+};
+
 // What a file says of itself. Frames are at its own rate.
 struct Format {
     int rate = 0;
@@ -22,10 +28,10 @@ struct Format {
     Frame frames = 0;
     std::vector<Speaker> speakers;  // empty if it does not say
     std::optional<Range> loop;      // not yet checked against the length
-    bool seeksQuickly = true;
+    Seeking seeking = Seeking::direct;
 };
 
-// Decodes bytes that outlive it. What follows a seek never depends on what was read before it.
+// Decodes bytes that outlive it. Reading begins with a seek, and never depends on what came before that.
 // Everything here throws LoadError.
 class Decoder {
 public:
@@ -46,6 +52,8 @@ protected:
 // A file that does not state its length is counted, but no further than `maxSeconds`.
 std::unique_ptr<Decoder> openFile(std::string_view bytes, double maxSeconds);
 std::unique_ptr<Decoder> openFloats(std::string_view bytes, int rate, int channels);
+// Holds all of `source`'s audio, and so seeks for nothing.
+std::unique_ptr<Decoder> predecode(Decoder& source);
 
 // For openFile to choose from.
 std::unique_ptr<Decoder> openVorbis(std::string_view bytes);
@@ -54,6 +62,7 @@ std::unique_ptr<Decoder> openWithSndfile(std::string_view bytes, double maxSecon
 
 LoadError truncated();
 LoadError notASound();
+LoadError changesFormat();
 
 // Bytes in memory as a file, for the decoding libraries' callbacks.
 struct ByteCursor {

@@ -84,6 +84,7 @@ struct Library::State {
     std::shared_ptr<const dsp::Piece> decodeWhole(Converter& converter) const {
         const Range all{0, converter.frames()};
         Charge charge(budget, dsp::Piece::bytesFor(converter.channels(), all));
+        converter.holdIfShort();
         return shareCharged(converter.body(all), std::move(charge));
     }
 
@@ -99,7 +100,7 @@ struct Library::State {
         const LoopPlan plan = converter.planLoop(chooseLoop(converter.format(), recipe));
         Charge charge(budget, dsp::Piece::bytesFor(converter.channels(), plan.seam));
         const bool isLong = converter.frames() > streamAboveSeconds * rate;
-        if (converter.format().seeksQuickly && recipe.stream.value_or(isLong)) {
+        if (converter.format().seeking != Seeking::fromStart && recipe.stream.value_or(isLong)) {
             dsp::Piece seam = converter.seam(plan);
             auto stream = streams.obtain(key, [&] { return startStream(memory, std::move(converter)); });
             return shareCharged(dsp::Sound(std::move(stream), plan.loop, std::move(seam)), std::move(charge));

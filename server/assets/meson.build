@@ -13,6 +13,7 @@ assets_dep = declare_dependency(
       'speakers.cpp',
       'stream.cpp',
       'vorbis_decoder.cpp',
+      'vorbis_link.cpp',
     ],
     include_directories: root_include,
     # Only so that the loops marked `omp simd` are vectorised: no OpenMP runtime is involved.
@@ -23,9 +24,9 @@ assets_dep = declare_dependency(
       threads_dep,
       dependency('libmpg123'),
       dependency('libxxhash'),
+      dependency('ogg'),
       dependency('soxr'),
       dependency('vorbis'),
-      dependency('vorbisfile'),
     ],
   ),
   dependencies: playback_dep,

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "server/assets/containers.hpp"
 #include "server/assets/decoder.hpp"
 
 namespace cued::assets {
@@ -26,17 +27,25 @@ public:
             [](void* data, off_t by, int whence) -> off_t { return cursor(data)->seek(by, whence); },
             nullptr);
 
-        long rate = 0;
-        int channels = 0;
-        int encoding = 0;
-        if (mpg123_open_handle(handle(), &cursor_) != MPG123_OK ||
-            mpg123_getformat(handle(), &rate, &channels, &encoding) != MPG123_OK) {
-            throw notASound();
+        format_ = open();
+        scan();
+        if (const auto xing = inspectXing(bytes)) {
+            // Encoders differ in what each count covers, so only both together show a cut.
+            const off_t packets = mpg123_framelength(handle());
+            if (packets < xing->packets && xing->bytesMissing) throw truncated();
+            if (packets > xing->packets) {
+                // Files have been joined, and the header's padding is no longer at the end.
+                mpg123_param(handle(), MPG123_REMOVE_FLAGS, MPG123_GAPLESS, 0);
+                open();
+                scan();
+            }
         }
-        format_ = {.rate = static_cast<int>(rate), .channels = channels, .frames = countFrames()};
     }
 
+    // The synthesis filter rounds differently according to how much it has decoded, so start it afresh.
     void seek(Frame frame) override {
+        open();
+        mpg123_set_index(handle(), index_.data(), indexStep_, index_.size());
         if (mpg123_seek(handle(), frame, SEEK_SET) != frame) throw damaged();
     }
 
@@ -47,28 +56,41 @@ private:
         return LoadError{std::string("its MP3 data is damaged: ") + mpg123_strerror(handle())};
     }
 
-    Frame countFrames() {
-        long encoderDelay = -1;
-        mpg123_getstate(handle(), MPG123_ENC_DELAY, &encoderDelay, nullptr);
-        const bool statesLength = encoderDelay >= 0;
-        const off_t statedPackets = mpg123_framelength(handle());
-        if (mpg123_scan(handle()) != MPG123_OK) throw damaged();
-        // Encoders differ on whether the header's own packet counts.
-        if (statesLength && mpg123_framelength(handle()) + 1 < statedPackets) throw truncated();
-        return mpg123_length(handle());
+    Format open() {
+        cursor_.offset = 0;
+        long rate = 0;
+        int channels = 0;
+        int encoding = 0;
+        if (mpg123_open_handle(handle(), &cursor_) != MPG123_OK ||
+            mpg123_getformat(handle(), &rate, &channels, &encoding) != MPG123_OK) {
+            throw notASound();
+        }
+        return {.rate = static_cast<int>(rate), .channels = channels, .seeking = Seeking::fromNearby};
+    }
+
+    void scan() {
+        off_t* offsets = nullptr;
+        std::size_t count = 0;
+        if (mpg123_scan(handle()) != MPG123_OK ||
+            mpg123_index(handle(), &offsets, &indexStep_, &count) != MPG123_OK) {
+            throw damaged();
+        }
+        index_.assign(offsets, offsets + count);
+        format_.frames = mpg123_length(handle());
     }
 
     Frame readSome(Frame frames, float* out) override {
         const std::size_t frameBytes = format_.channels * sizeof(float);
         std::size_t done = 0;
         const int result = mpg123_read(handle(), out, frames * frameBytes, &done);
-        if (result == MPG123_NEW_FORMAT)
-            throw LoadError("its rate or channels change part of the way through");
+        if (result == MPG123_NEW_FORMAT) throw changesFormat();
         if (result != MPG123_OK && result != MPG123_DONE && done == 0) throw damaged();
         return static_cast<Frame>(done / frameBytes);
     }
 
     ByteCursor cursor_;
+    std::vector<off_t> index_;  // where every indexStep_-th packet begins
+    off_t indexStep_ = 0;
     std::unique_ptr<mpg123_handle, decltype(&mpg123_delete)> handle_{mpg123_new(nullptr, nullptr),
                                                                      mpg123_delete};
 };

@@ -47,7 +47,7 @@ public:
                    .frames = info_.frames,
                    .speakers = speakers(),
                    .loop = loop(),
-                   .seeksQuickly = info_.seekable != 0 && info_.frames != SF_COUNT_MAX};
+                   .seeking = seeking()};
         if (info_.frames == SF_COUNT_MAX) {
             format_.frames = discard(static_cast<Frame>(maxSeconds * format_.rate) + 1);
         } else if (facts_.frames && padsLastBlock()) {
@@ -61,8 +61,9 @@ public:
         // Opus takes a while to settle after a jump, and does so differently from a used decoder.
         const bool settles = codec() == SF_FORMAT_OPUS;
         if (frame == next_ && (!settles || frame == 0)) return;
-        if (settles || (!format_.seeksQuickly && frame < next_)) open();
-        if (format_.seeksQuickly) {
+        const bool jumps = format_.seeking != Seeking::fromStart;
+        if (settles || next_ == lost || (!jumps && frame < next_)) open();
+        if (jumps) {
             const Frame landing = settles ? std::max<Frame>(frame - format_.rate / 2, 0) : frame;
             if (landing != next_ && sf_seek(file_.get(), landing, SEEK_SET) != landing) {
                 next_ = lost;
@@ -79,6 +80,13 @@ private:
     int codec() const { return info_.format & SF_FORMAT_SUBMASK; }
     bool padsLastBlock() const {
         return codec() == SF_FORMAT_IMA_ADPCM || codec() == SF_FORMAT_MS_ADPCM || codec() == SF_FORMAT_GSM610;
+    }
+
+    Seeking seeking() const {
+        if (info_.seekable == 0 || info_.frames == SF_COUNT_MAX) return Seeking::fromStart;
+        const bool packed =
+            codec() == SF_FORMAT_OPUS || (info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC;
+        return packed ? Seeking::fromNearby : Seeking::direct;
     }
 
     void open() {
@@ -119,7 +127,7 @@ private:
     Frame readSome(Frame frames, float* out) override {
         const Frame count = sf_readf_float(file_.get(), out, frames);
         next_ += count;
-        if (sf_error(file_.get()) != SF_ERR_NO_ERROR && count < frames && format_.seeksQuickly) {
+        if (sf_error(file_.get()) != SF_ERR_NO_ERROR && count < frames) {
             next_ = lost;
             throw LoadError(std::string("it is truncated or damaged: ") + sf_strerror(file_.get()));
         }

@@ -78,8 +78,8 @@ void Stream::miss(Frame chunk) noexcept {
     if (pace_ == Pace::live) return;
     const std::scoped_lock lock(decoding_);
     // Wait until each playhead has probably had its turn to ask. One that had not only misses again.
-    constexpr std::uint64_t asksPerChunk = 8;
-    if (askCount() - asksAtSweep_ > asksPerChunk * held_.size()) {
+    constexpr std::uint64_t asksPerChunk = 4;
+    if (askCount() - asksAtSweep_ > asksPerChunk * (held_.size() - pinnedChunks_)) {
         asksAtSweep_ = askCount();
         sweep(takeAsked(), 0);
     }

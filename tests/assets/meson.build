@@ -1,7 +1,7 @@
 assets_tests = executable(
   'assets-tests',
-  ['playing.cpp', 'tones.cpp', 'clips.cpp'],
-  dependencies: [assets_dep, render_dep, support_dep, dependency('vorbisenc'), dependency('vorbis'), dependency('ogg')],
+  ['clips.cpp', 'encoding.cpp', 'formats.cpp', 'library.cpp', 'playing.cpp', 'streams.cpp', 'tones.cpp'],
+  dependencies: [assets_dep, render_dep, support_dep, dependency('vorbisenc')],
   override_options: test_options,
 )
 test('assets', assets_tests, timeout: 300)

@@ -49,7 +49,7 @@ SoundPointer Shelf::loadFloats(const Audio& audio, assets::Recipe recipe) {
     return library.load(recipe).sound;
 }
 
-std::string Shelf::refusal(const std::string& name, assets::Recipe recipe) {
+doctest::String Shelf::refusal(const std::string& name, assets::Recipe recipe) {
     try {
         load(name, std::move(recipe));
         return "loaded";

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <doctest/doctest.h>
+
 #include <functional>
 #include <memory>
 #include <string>
@@ -37,7 +39,7 @@ struct Shelf {
     SoundPointer load(const std::string& name, assets::Recipe recipe = {});
     SoundPointer loadFloats(const Audio& audio, assets::Recipe recipe = {});
     // The reason, or "loaded".
-    std::string refusal(const std::string& name, assets::Recipe recipe = {});
+    doctest::String refusal(const std::string& name, assets::Recipe recipe = {});
 };
 
 assets::Memory asFloats(const Audio& audio);

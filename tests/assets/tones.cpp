@@ -14,8 +14,8 @@ SoundPointer steadyTone(Waveform wave, double hz, double gain = 1) {
     return dsp::synthesize({wave, hz, hz, 100, gain}, outputRate);
 }
 
-// The level of whatever does not repeat every `period` frames, which for a tone is its aliases.
-double aperiodicDb(View samples, double hz) {
+// The loudest place to which a harmonic above Nyquist would fold back.
+double worstAliasDb(View samples, double hz) {
     double worst = 0;
     for (int harmonic = 1; harmonic < 200; ++harmonic) {
         const double folded = std::abs(std::remainder(harmonic * hz, outputRate));
@@ -57,7 +57,7 @@ TEST_CASE("waves do not alias at any speed") {
             CAPTURE(speed);
             const Audio audio = play(*steadyTone(wave, 1237), 4800, {.loop = true, .speed = speed});
             CHECK(amplitudeAt(audio.left(), 1237 * speed) > 0.5);
-            CHECK(aperiodicDb(audio.left(), 1237 * speed) < -75);
+            CHECK(worstAliasDb(audio.left(), 1237 * speed) < -75);
         }
     }
 }
