@@ -1,1 +1,48 @@
 subdir('link')
+
+client_include = [include_directories('include'), public_protocol_include]
+
+client_libs = both_libraries(
+  'cued',
+  [
+    'src/backlog.cpp',
+    'src/calls.cpp',
+    'src/channel_mirror.cpp',
+    'src/client.cpp',
+    'src/courier.cpp',
+    'src/cue_mirror.cpp',
+    'src/dialer.cpp',
+    'src/dispatcher.cpp',
+    'src/ecs.cpp',
+    'src/encode.cpp',
+    'src/exchange.cpp',
+    'src/handles.cpp',
+    'src/level.cpp',
+    'src/mirror.cpp',
+    'src/outcome.cpp',
+    'src/restore.cpp',
+    'src/roster.cpp',
+    'src/session.cpp',
+  ],
+  include_directories: [root_include, client_include],
+  link_whole: [protocol_lib, link_lib],
+  dependencies: threads_dep,
+  gnu_symbol_visibility: 'inlineshidden',
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: 'exports.map',
+  # One unit: it builds in a third of the time, and the game's calls are inlined from end to end.
+  override_options: ['unity=on', 'unity_size=64'],
+  version: meson.project_version(),
+  install: true,
+)
+
+client_dep = declare_dependency(
+  link_with: client_libs.get_static_lib(),
+  include_directories: client_include,
+  dependencies: threads_dep,
+)
+meson.override_dependency('cued', client_dep)
+
+if not meson.is_subproject()
+  subdir('examples')
+endif

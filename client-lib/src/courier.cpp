@@ -1,0 +1,262 @@
+#include "client-lib/src/courier.hpp"
+
+#include <poll.h>
+
+#include <algorithm>
+#include <csignal>
+
+namespace cued::detail {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr milliseconds flushTime{500};
+constexpr milliseconds thinningInterval{50};
+constexpr milliseconds firstDialDelay{20};
+constexpr milliseconds longestDialDelay{500};
+// A request that was in flight at this many crashes may well be their cause.
+constexpr int mostSendings = 3;
+// A backlog this long is thinned even while the daemon keeps answering.
+constexpr std::size_t longBacklog = 65'536;
+
+// The game's signal handlers expect the game's threads.
+std::thread threadWithoutSignals(std::function<void()> body) {
+    sigset_t all;
+    sigset_t before;
+    ::sigfillset(&all);
+    ::pthread_sigmask(SIG_SETMASK, &all, &before);
+    std::thread thread{std::move(body)};
+    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    ::pthread_setname_np(thread.native_handle(), "cued");
+    return thread;
+}
+
+}  // namespace
+
+Courier::Courier(Session& session)
+    : session_{session},
+      hello_{helloFor(session.options)},
+      dialer_{session.options},
+      firstConnection_{std::make_shared<Outcome>(session.weak_from_this(), session.options.timeout)} {
+    firstConnection_->dismiss();
+    session.stage = *hello_.stage;
+    thread_ = threadWithoutSignals([this] { run(); });
+}
+
+Courier::~Courier() {
+    session_.flush();
+    closing_ = true;
+    session_.wake();
+    thread_.join();
+    session_.close();
+    giveUp();
+    session_.dispatcher.close();
+}
+
+void Courier::run() {
+    for (;;) {
+        // Read before draining, so that the calls made before closing are all seen.
+        if (!closeBy_ && closing_) closeBy_ = Clock::now() + flushTime;
+        session_.drainInto(backlog_);
+        if (finished()) return;
+        try {
+            turn();
+        } catch (const Error& error) {
+            disconnect(error);
+        }
+    }
+}
+
+bool Courier::finished() {
+    if (!closeBy_) return false;
+    if (!exchange_ || Clock::now() > *closeBy_) return true;
+    return backlog_.commands().empty() && exchange_->delivered();
+}
+
+void Courier::turn() {
+    if (!exchange_ && Clock::now() >= nextDial_) {
+        dial();
+        // Starting a daemon takes a while, and the ring has filled meanwhile.
+        return;
+    }
+    thinBacklog();
+    if (exchange_) exchange_->send(phase_ == Phase::ready ? backlog_.commands() : preamble_);
+    if (!finished()) awaitWork();
+    while (exchange_ && exchange_->handleLine()) advance();
+}
+
+// Now and then while the daemon lags, and once more as it comes back.
+void Courier::thinBacklog() {
+    const bool lagged = lagging_;
+    lagging_ = phase_ != Phase::ready || exchange_->stalled();
+    const bool overfull = lagging_ || backlog_.commands().size() > longBacklog;
+    if (!(lagged && !lagging_) && !(overfull && Clock::now() >= nextThinning_ && backlog_.grown())) return;
+    const Duration age = std::min(session_.options.staleAfter, Duration{Clock::now().time_since_epoch()});
+    backlog_.thin(session_, Clock::now() - std::chrono::ceil<Clock::duration>(age));
+    nextThinning_ = Clock::now() + thinningInterval;
+}
+
+void Courier::awaitWork() {
+    const auto& waiting = phase_ == Phase::ready ? backlog_.commands() : preamble_;
+    const bool writing = exchange_ && (exchange_->writing() || (!waiting.empty() && !exchange_->stalled()));
+    std::array<pollfd, 2> watched{{
+        {.fd = session_.wakeFd(), .events = POLLIN},
+        {.fd = exchange_ ? exchange_->fd() : -1,
+         .events = static_cast<short>(POLLIN | (writing ? POLLOUT : 0))},
+    }};
+    const bool idle = phase_ == Phase::ready && exchange_->delivered() && !closeBy_;
+    const int timeoutMs = idle ? -1 : static_cast<int>(firstDialDelay.count());
+    // While the daemon lags the ring is emptied on the timer, which spares the game a system call.
+    const bool mayRest = (lagging_ && !idle) || session_.fallAsleep();
+    ::poll(watched.data(), watched.size(), mayRest ? timeoutMs : 0);
+    if (watched[0].revents != 0) session_.clearWake();
+    if ((watched[1].revents & ~POLLOUT) != 0) exchange_->receive();
+}
+
+std::shared_ptr<Outcome> Courier::prepare(Command command, Outcome::Reader reader) {
+    command.outcome = std::make_shared<Outcome>(session_.weak_from_this(), Duration{}, reader);
+    return preamble_.emplace_back(std::move(command)).outcome;
+}
+
+void Courier::dial() {
+    exchange_.emplace(session_, dialer_.dial());
+    phase_ = Phase::greeting;
+    step_ = prepare({.body = protocol::Message::of(hello_)}, readWhole<protocol::Welcome>);
+}
+
+// After each line, so that a state is taken in before the events that follow it.
+void Courier::advance() {
+    if (phase_ == Phase::greeting && step_->ready()) welcome();
+    if (phase_ == Phase::redeclaring && preamble_.empty() && exchange_->quiet()) readState();
+    if (phase_ == Phase::reading && step_->ready()) {
+        session_.adopt(*static_cast<const protocol::State*>(step_->get()));
+        resume();
+    }
+    if (phase_ == Phase::ready) catchUp();
+}
+
+void Courier::welcome() {
+    const protocol::Welcome* reply = nullptr;
+    std::string shortfall;
+    try {
+        reply = static_cast<const protocol::Welcome*>(step_->get());
+        if (isTooOld(reply->version)) shortfall = "it is version " + reply->version;
+    } catch (const Error& refusal) {
+        // The options were checked here, so it is the daemon that does not know a field.
+        if (refusal.code() != ErrorCode::badField) throw;
+        shortfall = refusal.what();
+    }
+    if (!shortfall.empty()) {
+        if (!dialer_.turnPrivate())
+            throw Error{ErrorCode::conflict, "the daemon is too old for this game: " + shortfall};
+        exchange_.reset();
+        phase_ = Phase::offline;
+        return;
+    }
+    hello_.stage = reply->stage;
+    const bool first = session_.update([&] {
+        session_.stage = reply->stage;
+        return std::exchange(session_.client, reply->client) == 0;
+    });
+    if (!first) return redeclare(reply->state);
+    session_.adopt(reply->state);
+    resume();
+}
+
+// A daemon that crashed has saved its stages, but not buffers; one that quit has saved nothing.
+void Courier::redeclare(const protocol::State& state) {
+    using protocol::Message;
+    phase_ = Phase::redeclaring;
+    settingsToRestore_.clear();
+    session_.update([&] {
+        const Mirror& mirror = session_.mirror;
+        for (const Message& bank : session_.banks) prepare({.body = bank});
+        for (Command& command : mirror.cues.missingFrom(state.cues)) prepare(std::move(command));
+        if (state.cues.empty() && state.settings.channels.empty()) {
+            settingsToRestore_ = {Message::of(protocol::Configure{mirror.reportedSettings()}),
+                                  Message::of(protocol::SetMuted{mirror.muted.reported()})};
+        } else if (!session_.banks.empty()) {
+            // The banks are about to put their channels back as they first were.
+            settingsToRestore_ = {Message::of(protocol::Configure{state.settings})};
+        }
+    });
+}
+
+void Courier::readState() {
+    for (const protocol::Message& body : settingsToRestore_) prepare({.body = body});
+    step_ = prepare({.body = protocol::Message::of(protocol::GetState{})}, readWhole<protocol::State>);
+    phase_ = Phase::reading;
+}
+
+void Courier::resume() {
+    session_.update([&] {
+        backlog_.prepend(session_.roster.restoration());
+        std::vector<Command> standing;
+        for (auto& body : session_.mirror.connectionState()) standing.push_back({.body = std::move(body)});
+        backlog_.prepend(std::move(standing));
+        session_.connected = true;
+    });
+    phase_ = Phase::ready;
+    dialDelay_ = {};
+    firstConnection_->succeed();
+}
+
+// Events that the daemon dropped may have been changes to the stage.
+void Courier::catchUp() {
+    if (catchingUp_ && catchingUp_->ready()) {
+        session_.adopt(*static_cast<const protocol::State*>(std::exchange(catchingUp_, {})->get()));
+    }
+    if (catchingUp_ || !exchange_->missedEvents()) return;
+    catchingUp_ = prepare({.body = protocol::Message::of(protocol::GetState{})}, readWhole<protocol::State>);
+    backlog_.prepend({std::move(preamble_.back())});
+    preamble_.clear();
+}
+
+void Courier::disconnect(const Error& cause) {
+    // A daemon that hangs up before its welcome was on its way out, and another can be started.
+    if (!exchange_ || cause.code() != ErrorCode::noDaemon) firstConnection_->fail(cause);
+    if (phase_ == Phase::ready)
+        session_.dispatcher.report({cause.code(), std::string{cause.what()} + "; reconnecting"});
+    if (exchange_) requeue(exchange_->takeUnanswered(), cause);
+    exchange_.reset();
+    preamble_.clear();
+    catchingUp_.reset();
+    phase_ = Phase::offline;
+    dialDelay_ = std::clamp<Clock::duration>(dialDelay_ * 2, firstDialDelay, longestDialDelay);
+    nextDial_ = Clock::now() + dialDelay_;
+}
+
+void Courier::requeue(std::vector<Command> unanswered, const Error& cause) {
+    const auto libraryOwn = [](const Command& command) { return command.sequence == 0; };
+    std::erase_if(backlog_.commands(), libraryOwn);
+    std::erase_if(unanswered, [&](const Command& command) {
+        if (libraryOwn(command)) return true;
+        const bool overtaken =
+            command.outcome && session_.read([&] { return session_.mirror.cues.overtaken(command); });
+        // A one-shot may have been heard already.
+        const bool hopeless = command.isOneShot() || command.timesSent >= mostSendings;
+        if (overtaken) {
+            session_.complete(command, std::nullopt);
+        } else if (hopeless) {
+            session_.abandon(command, cause);
+        }
+        return overtaken || hopeless;
+    });
+    backlog_.prepend(std::move(unanswered));
+    session_.update([&] {
+        session_.connected = false;
+        session_.roster.loseConnection();
+    });
+}
+
+void Courier::giveUp() {
+    session_.drainInto(backlog_);
+    if (exchange_) backlog_.prepend(exchange_->takeUnanswered());
+    for (const Command& command : backlog_.commands()) {
+        if (!command.outcome) continue;
+        command.outcome->dismiss();
+        command.outcome->fail({ErrorCode::noDaemon, "the client has gone"});
+    }
+}
+
+}  // namespace cued::detail

@@ -1,0 +1,191 @@
+#include "client-lib/src/mirror.hpp"
+
+#include <algorithm>
+
+namespace cued::detail {
+namespace {
+
+void checkOrientation(const Listener& listener) {
+    const Vec3 f = listener.forward.over({});
+    const Vec3 u = listener.up.over({});
+    if (listener.forward.dimensions == 3 && f == Vec3{}) {
+        throw Error{ErrorCode::badField, R"(field "forward" must not be zero)"};
+    }
+    const Vec3 right{f.y * u.z - f.z * u.y, f.z * u.x - f.x * u.z, f.x * u.y - f.y * u.x};
+    if (listener.forward.dimensions == 3 && listener.up.dimensions == 3 && right == Vec3{}) {
+        throw Error{ErrorCode::badField, R"(field "forward" must not be parallel to "up")"};
+    }
+}
+
+}  // namespace
+
+void overlay(Spatial& into, const Spatial& from) {
+    overlay(into.panning, from.panning);
+    overlay(into.model, from.model);
+    overlay(into.refDistance, from.refDistance);
+    overlay(into.maxDistance, from.maxDistance);
+    overlay(into.rolloff, from.rolloff);
+    overlay(into.cone, from.cone);
+    overlay(into.cull, from.cull);
+}
+
+std::optional<std::string_view> Mirror::predictPlay(std::string_view cue, const PlayOptions& options) {
+    const CueOptions* defaults = cues.require(cue).options;
+    if (!options.channel && (options.source || defaults == nullptr)) return std::nullopt;
+    const auto& given = options.channel ? options.channel : defaults->channel;
+    const std::string_view channel = given ? std::string_view{*given} : defaultChannel;
+    channels.predictUse(channel);
+    return channel;
+}
+
+void Mirror::predict(const protocol::Play& op) {
+    for (const std::string& cue : op.oneOf) cues.require(cue);
+    if (op.cue) predictPlay(*op.cue, op.options);
+}
+
+void Mirror::predictLoop(std::string_view cue, const PlayOptions& options) {
+    CueMirror::Cue& entry = cues.require(cue);
+    if (!entry.looping.value(calls_)) entry.loopChannel = predictPlay(cue, options);
+    entry.looping.predict(true, calls_);
+}
+
+void Mirror::predict(const protocol::Crossfade& op) {
+    requireCueOf(op.from);
+    CueMirror::Cue& rising = cues.require(*op.play.cue);
+    if (op.from.cue == op.play.cue && !op.play.voice) return;
+    const bool named = op.from.cue && !op.play.voice;
+    const auto& given = op.play.options.channel;
+    if (named && !rising.looping.value(calls_))
+        rising.loopChannel = given ? given : cues[*op.from.cue].loopChannel;
+    cues.predictStop(op.from);
+    if (named) rising.looping.predict(true, calls_);
+}
+
+void Mirror::requireCueOf(const Target& target) {
+    if (target.cue) cues.require(*target.cue);
+}
+
+void Mirror::predict(const protocol::Stop& op) {
+    cues.predictStop(op.target);
+}
+
+void Mirror::predict(const protocol::Set& op) {
+    requireCueOf(op.target);
+    predictChannels(op.target, {op.changes.volume, op.changes.muted, op.changes.paused});
+}
+
+void Mirror::predictChannels(const Target& target, const ChannelSettings& settings) {
+    if (target.channel) channels.predict(*target.channel, settings);
+    if (!target.all) return;
+    for (const std::string& name : channels.names()) channels.predict(name, settings);
+}
+
+void Mirror::predict(const protocol::Fade& op) {
+    requireCueOf(op.target);
+    if (op.stop) cues.predictStop(op.target);
+    predictChannels(op.target, {.volume = op.to});
+}
+
+void Mirror::predict(const protocol::Unregister& op) {
+    const CueMirror::Cue& cue = cues[op.cue];
+    const bool beingRegistered = cue.loading > 0 && cue.declared.predicted(calls_) &&
+                                 !cue.declared.reported() && cue.declaration.shape == nullptr;
+    if (beingRegistered || cue.declaration.as<protocol::Register>() != nullptr) cues.predictRemoval(op.cue);
+}
+
+void Mirror::predict(const protocol::Configure& op) {
+    if (op.settings.masterVolume) masterVolume.predict(*op.settings.masterVolume, calls_);
+    for (const auto& [name, settings] : op.settings.channels) channels.predict(name, settings);
+}
+
+void Mirror::predict(const protocol::Destroy& /*op*/) {
+    cues.predictAllRemoved();
+    channels.predictNone();
+    masterVolume.predict(1, calls_);
+    listener_ = {};
+    snapshots_.clear();
+}
+
+void Mirror::predict(const protocol::SetListener& op) {
+    Listener after = listener_;
+    for (const auto field : {&Listener::at, &Listener::forward, &Listener::up, &Listener::velocity}) {
+        overlay(after.*field, op.listener.*field);
+    }
+    checkOrientation(after);
+    listener_ = after;
+}
+
+void Mirror::predict(const protocol::Tick& op) {
+    overlay(tick_.t, op.t);
+    overlay(tick_.timeScale, op.timeScale);
+}
+
+void Mirror::follow(protocol::View event) {
+    if (const auto* looped = event.as<CueLooped>()) {
+        cues.reportLooping(looped->cue, true);
+    } else if (const auto* stopped = event.as<CueStopped>()) {
+        cues.reportLooping(stopped->cue, false);
+    } else if (const auto* mute = event.as<AudioMuted>()) {
+        muted.report(mute->muted);
+    } else if (event.as<AudioUnlocked>() != nullptr) {
+        unlocked = true;
+    } else if (const auto* changed = event.as<StageChanged>()) {
+        follow(*changed);
+    }
+}
+
+void Mirror::follow(const StageChanged& event) {
+    if (event.change == Change::declared && event.cue) cues.reportDeclared(*event.cue);
+    if (event.change == Change::removed && event.cue) cues.reportRemoved(*event.cue);
+    if (event.change == Change::destroyed) adopt({.muted = muted.reported()});
+    if (event.settings) follow(*event.settings);
+}
+
+void Mirror::follow(const Settings& settings) {
+    for (const auto& [name, channel] : settings.channels) channels.report(name, channel);
+    for (const auto number : {&Settings::masterVolume, &Settings::dopplerFactor, &Settings::speedOfSound,
+                              &Settings::airAbsorption}) {
+        overlay(settings_.*number, settings.*number);
+    }
+    overlay(settings_.spatial, settings.spatial);
+    overlay(settings_.autoMuteOnBlur, settings.autoMuteOnBlur);
+    overlay(settings_.voiceBudget, settings.voiceBudget);
+    overlay(settings_.loopVirtualizationDelayMs, settings.loopVirtualizationDelayMs);
+    overlay(settings_.ducking, settings.ducking);
+    overlay(settings_.reverb, settings.reverb);
+    for (const auto& snapshot : settings.snapshots) {
+        std::erase_if(settings_.snapshots, [&](const auto& old) { return old.first == snapshot.first; });
+        settings_.snapshots.push_back(snapshot);
+    }
+    masterVolume.report(settings_.masterVolume.value_or(1));
+}
+
+void Mirror::adopt(const protocol::State& state) {
+    cues.reportAll(state.cues, state.looping);
+    muted.report(state.muted);
+    unlocked = unlocked || state.unlocked;
+    channels.reportNone();
+    settings_ = {};
+    follow(state.settings);
+}
+
+Settings Mirror::reportedSettings() const {
+    Settings settings = settings_;
+    settings.channels = channels.reported();
+    return settings;
+}
+
+std::vector<protocol::Message> Mirror::connectionState() const {
+    using protocol::Message;
+    std::vector<Message> state;
+    if (tick_.t || tick_.timeScale) state.push_back(Message::of(tick_));
+    if (listener_ != Listener{}) state.push_back(Message::of(protocol::SetListener{listener_}));
+    if (focused_) state.push_back(Message::of(protocol::Focus{*focused_}));
+    if (gateOpened_) state.push_back(Message::of(protocol::Unlock{}));
+    for (const auto& [name, weight] : snapshots_) {
+        if (weight > 0) state.push_back(Message::of(protocol::Snapshot{name, weight, 0}));
+    }
+    return state;
+}
+
+}  // namespace cued::detail

@@ -1,0 +1,75 @@
+#include <algorithm>
+
+#include "client-lib/src/records.hpp"
+#include "protocol/limits.hpp"
+
+namespace cued::detail {
+namespace {
+
+template <class Op>
+void appendOp(std::vector<Command>& commands, Op op, Id creates = 0) {
+    commands.push_back(
+        {.body = protocol::Message::of(std::move(op)), .creates = creates, .queued = Clock::now()});
+}
+
+double msSince(Clock::time_point then) {
+    return Duration{Clock::now() - then}.count();
+}
+
+// It starts now, and without a click, as it may begin in mid-wave.
+PlayOptions resumed(PlayOptions options) {
+    options.delayMs.reset();
+    options.whenMs.reset();
+    options.align.reset();
+    options.alignTo.reset();
+    options.fadeInMs = quickFade.count();
+    return options;
+}
+
+void appendChanges(std::vector<Command>& commands, Target target, const Changes& changes) {
+    if (changes != Changes{}) appendOp(commands, protocol::Set{std::move(target), changes});
+}
+
+}  // namespace
+
+void restore(const VoiceRecord& voice, std::vector<Command>& commands) {
+    Changes rest = voice.values.now();
+    PlayOptions options = resumed(voice.options);
+    options.channel = voice.channel;
+    options.volume = std::exchange(rest.volume, {});
+    options.speed = *std::exchange(rest.speed, {});
+    options.pan = *std::exchange(rest.pan, {});
+    if (const Point at = std::exchange(rest.at, {}); voice.positioned) options.at = at;
+    if (voice.began) {
+        options.offsetMs =
+            std::min(options.offsetMs + msSince(*voice.began) * options.speed, limits::durationMs);
+    }
+    protocol::Play play{.voice = voice.id, .once = voice.shared, .options = std::move(options)};
+    if (!voice.cue.empty()) play.cue = voice.cue;
+    appendOp(commands, std::move(play), voice.id);
+    appendChanges(commands, {.voice = voice.id}, rest);
+}
+
+void restore(const SourceRecord& source, std::vector<Command>& commands) {
+    Changes rest = source.values.now();
+    const SourceOptions options{.at = std::exchange(rest.at, {}),
+                                .volume = std::exchange(rest.volume, {}),
+                                .spatial = source.spatial,
+                                .channel = source.channel};
+    appendOp(commands, protocol::SetSource{.source = source.id, .options = options}, source.id);
+    appendChanges(commands, {.source = source.id}, rest);
+}
+
+void restore(const RequestRecord& request, std::vector<Command>& commands) {
+    protocol::Acquire op = request.op;
+    op.play.options = resumed(op.play.options);
+    appendOp(commands, std::move(op), request.id);
+}
+
+void restore(const FadeRecord& fade, std::vector<Command>& commands) {
+    protocol::Fade op = *fade.op;
+    op.durationMs = std::max(op.durationMs - msSince(fade.began), 0.0);
+    appendOp(commands, std::move(op), fade.id);
+}
+
+}  // namespace cued::detail

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "client-lib/src/records.hpp"
+
+namespace cued::detail {
+
+// This client's live voices, sources, requests, fades and nodes. Needs the session's lock.
+class Roster {
+public:
+    Roster(const Calls& calls, Dispatcher& dispatcher) : calls_{calls}, dispatcher_{dispatcher} {}
+
+    void add(const std::shared_ptr<VoiceRecord>& voice, const protocol::Play& play, const Mirror& mirror);
+    void add(const std::shared_ptr<SourceRecord>& source);
+    void add(const std::shared_ptr<RequestRecord>& request);
+    void add(const std::shared_ptr<FadeRecord>& fade);
+    void add(const std::shared_ptr<NodeRecord>& node);
+
+    void predict(const protocol::Stop& op) { predictStop(op.target); }
+    void predict(const protocol::Set& op);
+    void predict(const protocol::Fade& op) { predict(protocol::Set{op.target, {.volume = op.to}}); }
+    void predict(const protocol::CancelFade& op);
+    void predict(const protocol::Crossfade& op);
+    void predict(const protocol::Release& op);
+    void predict(const protocol::SetSource& op);
+    void predict(const protocol::RemoveSource& op);
+    void predict(const protocol::RemoveNode& op);
+    void predict(const protocol::Destroy& op);
+
+    // A voice or a source that the daemon still has, or soon will.
+    bool knows(Id id) const { return voices_.contains(id) || sources_.contains(id); }
+    // The game has stopped, removed or released it.
+    bool unwanted(Id id) const;
+    // No later fade of this client's has taken its target.
+    bool isLatest(const FadeRecord& fade) const;
+
+    void follow(protocol::View event, Id self);
+    // Its request was refused or dropped.
+    void abandon(Id id);
+    // The connection has gone: ends all that a new one cannot take up.
+    void loseConnection();
+    std::vector<Command> restoration() const;
+    void close();
+
+private:
+    template <class T>
+    using ById = std::unordered_map<Id, std::shared_ptr<T>>;
+
+    void predictStop(const Target& target);
+    void followVoice(protocol::View event, Id self);
+    void followFade(const FadeEnded& event, Id self);
+    LiveValues* valuesOf(const Target& target, Id self) const;
+    void endVoice(Id id, EndReason reason);
+    void endVoiceHere(Id id, EndReason reason);
+    void endRequest(Id id, bool finished);
+    void endFade(Id id, bool completed);
+
+    const Calls& calls_;
+    Dispatcher& dispatcher_;
+    ById<VoiceRecord> voices_;
+    ById<SourceRecord> sources_;
+    ById<RequestRecord> requests_;
+    ById<FadeRecord> fades_;
+    ByName<Id> latestFades_;
+    ByName<std::shared_ptr<NodeRecord>> nodes_;
+};
+
+}  // namespace cued::detail
