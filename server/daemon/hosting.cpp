@@ -68,7 +68,9 @@ std::optional<engine::LoadResult> Daemon::load(const engine::LoadJob& job) {
 
 void Daemon::onRefusal(ClientId client, std::string_view op, const Error& error) {
     recordings_.onRefusal(client, op, error);
-    if (restoring_)
+    // An unknown cue is one that was registered, which its client restores, or one whose load was just
+    // reported.
+    if (restoring_ && error.code() != ErrorCode::unknownCue)
         logWarning("stage " + protocol::quote(*restoring_) + " is not wholly restored: " + error.what());
 }
 

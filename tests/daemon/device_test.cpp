@@ -134,6 +134,26 @@ TEST_CASE("when the sound server dies or freezes, time goes on, and the loop ret
     CHECK(std::abs(clockOf(game) - clockAtStart - millisecondsSince(start)) < 500);
 }
 
+TEST_CASE("a device that opens and then never plays is lost once, and not taken for working again") {
+    SoundServer server;
+    server.start();
+    const auto suspend = [&](const char* flag) {
+        REQUIRE(
+            run({"pactl", "suspend-sink", "speakers", flag}, {.environment = server.environment()}).status ==
+            0);
+    };
+    suspend("1");
+    const Daemon daemon{{.output = "default", .environment = server.environment()}};
+    Connection game = joined(daemon, "game");
+    REQUIRE(eventually([&] { return statusOf(game).outputFault.has_value(); }));
+    game.backlog().clear();
+    letPlay(game, 1500);
+    CHECK(game.backlog().empty());
+    CHECK_FALSE(statusOf(game).output.has_value());
+    suspend("0");
+    game.event("device:opened");
+}
+
 TEST_CASE("a frozen sound server stops neither a start, a switch to null, nor an end") {
     SoundServer server;
     server.start();

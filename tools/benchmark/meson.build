@@ -2,8 +2,11 @@ openal_dep = dependency('openal', required: false, disabler: true)
 
 executable(
   'cued-bench',
-  ['driver.cpp', 'engine_player.cpp', 'main.cpp', 'mixing.cpp', 'openal_player.cpp', 'scene.cpp', 'worlds.cpp'],
-  cpp_args: '-DCUED_OPENAL_CONFIG="@0@"'.format(meson.current_source_dir() / 'alsoft.conf'),
-  dependencies: [engine_dep, openal_dep],
+  ['daemon.cpp', 'driver.cpp', 'engine_player.cpp', 'main.cpp', 'mixing.cpp', 'openal_player.cpp', 'scene.cpp', 'worlds.cpp'],
+  cpp_args: [
+    '-DCUED_OPENAL_CONFIG="@0@"'.format(meson.current_source_dir() / 'alsoft.conf'),
+    '-DCUED_PROGRAM="@0@"'.format(cued_exe.full_path()),
+  ],
+  dependencies: [engine_dep, link_dep, openal_dep],
   build_by_default: false,
 )

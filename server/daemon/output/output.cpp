@@ -25,7 +25,7 @@ Output::Output(EventLoop& loop, Pump& pump, const Options& options, Observer& ob
       observer_{observer},
       block_{options.block},
       toleratedQuietChecks_{static_cast<int>(
-          (toleratedSilence + 2 * (pump.timeOf(block_) + std::chrono::milliseconds{options.latencyMs})) /
+          (toleratedSilence + pump.timeOf(block_) + std::chrono::milliseconds{options.latencyMs}) /
           checkPeriod)},
       wanted_{options.output},
       timer_{loop},
@@ -88,8 +88,8 @@ void Output::pursue() {
 void Output::attempt() {
     attempted_ = Clock::now();
     attempting_ = true;
-    cardThread_.post([this, wanted = wanted_] {
-        const SoundCard::Opened result = card_.open(wanted);
+    cardThread_.post([this, wanted = wanted_, doubted = fault_.has_value()] {
+        const SoundCard::Opened result = card_.open(wanted, doubted);
         loop_.post([this, wanted, result] {
             onAttempt(wanted, result);
             observer_.onOutputTried();

@@ -86,7 +86,7 @@ Devices SoundCard::list() {
     return devices;
 }
 
-SoundCard::Opened SoundCard::open(const std::string& name) {
+SoundCard::Opened SoundCard::open(const std::string& name, bool doubted) {
     close();
     Opened result{.devices = list()};
     const protocol::Device* device = findDevice(result.devices, name);
@@ -95,6 +95,10 @@ SoundCard::Opened SoundCard::open(const std::string& name) {
         if (result.missing) throw std::runtime_error(describeMissing(result.devices, name));
         result.name = device->name;
         start(*device);
+        awaitCallbacks(device->name, doubted);
+        // Where this is not allowed, the thread plays on as an ordinary one.
+        const sched_param priority{.sched_priority = realTimePriority};
+        pthread_setschedparam(audioThread_, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);
     } catch (const std::runtime_error& error) {
         result.fault = error.what();
     }
@@ -113,15 +117,18 @@ void SoundCard::start(const protocol::Device& device) {
             device.name);
     Pa_SetStreamFinishedCallback(stream_, [](void* card) { static_cast<SoundCard*>(card)->ended_ = true; });
     require(Pa_StartStream(stream_), device.name);
+}
 
-    for (const auto deadline = Clock::now() + firstCallWait; callbacks_ == 0;) {
+void SoundCard::awaitCallbacks(const std::string& name, bool doubted) const {
+    const auto buffered = static_cast<dsp::Frame>(Pa_GetStreamInfo(stream_)->outputLatency * pump_.rate());
+    const auto needed = static_cast<std::uint64_t>(doubted ? 2 * buffered / block_ + 3 : 1);
+    const auto deadline =
+        Clock::now() + firstCallWait + pump_.timeOf(static_cast<dsp::Frame>(needed) * block_);
+    while (callbacks_ < needed) {
         if (Clock::now() > deadline)
-            throw std::runtime_error(protocol::quote(device.name) + " opens, but asks for no sound");
+            throw std::runtime_error(protocol::quote(name) + " opens, but asks for no sound");
         std::this_thread::sleep_for(std::chrono::milliseconds{1});
     }
-    // Where this is not allowed, the thread plays on as an ordinary one.
-    const sched_param priority{.sched_priority = realTimePriority};
-    pthread_setschedparam(audioThread_, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);
 }
 
 void SoundCard::close() {

@@ -35,7 +35,8 @@ public:
     // Looks afresh, unless a device is open.
     Devices list();
     // Closes what was open. Succeeds once the device has asked for sound. After a fault, call close().
-    Opened open(const std::string& name);
+    // A device that is `doubted` must ask for more than fills its buffer, which even a stalled one does.
+    Opened open(const std::string& name, bool doubted);
     void close();
 
     // Any thread.
@@ -48,6 +49,7 @@ public:
 
 private:
     void start(const protocol::Device& device);
+    void awaitCallbacks(const std::string& name, bool doubted) const;
 
     Pump& pump_;
     const int block_;
