@@ -8,6 +8,7 @@ daemon_sources = files(
   'loader.cpp',
   'log.cpp',
   'main.cpp',
+  'options.cpp',
   'output/capture.cpp',
   'output/output.cpp',
   'output/pacer.cpp',
@@ -22,13 +23,6 @@ daemon_sources = files(
 )
 
 daemon_dep = declare_dependency(
-  # CLI11 is slow to optimise, and runs once.
-  link_with: static_library(
-    'daemon-options',
-    'options.cpp',
-    dependencies: [link_dep, replay_dep],
-    override_options: ['optimization=0'],
-  ),
   dependencies: [
     engine_dep,
     link_dep,
