@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "server/dsp/head_grid.hpp"
 #include "server/dsp/sinc.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -19,6 +18,7 @@ namespace cued::dsp::HWY_NAMESPACE {
 
 using Row = BinauralBuses::Row;
 using Ear = BinauralBuses::Ear;
+using Turn = BinauralBuses::Turn;
 using EarWeights = std::array<HeadFit::Tap, 2>;
 constexpr int terms = HeadFit::terms;
 
@@ -63,10 +63,9 @@ void addWaitingToBuses(Ear& ear, int frames) {
 }
 
 // Fills in the weights for a direction, and returns the left ear's lag in frames.
-HWY_INLINE float lookUp(const BinauralBuses& buses, Direction direction, EarWeights& weights) {
+HWY_INLINE float lookUp(const BinauralBuses& buses, const GridCell& cell, EarWeights& weights) {
     const HeadFit& fit = *buses.head->fit;
-    const bool centred = direction == Direction{};
-    const GridCell cell = cellAround(centred ? Direction{0, 0, -1} : direction);
+
     const hn::Rebind<std::int16_t, decltype(floats)> shorts;
     const hn::Rebind<std::int32_t, decltype(floats)> ints;
     for (int term = 0; term < terms; term += lanes) {
@@ -82,11 +81,11 @@ HWY_INLINE float lookUp(const BinauralBuses& buses, Direction direction, EarWeig
         };
         Floats left = blend(term);
         Floats right = blend(terms + term);
-        if (centred) left = right = hn::Mul(hn::Add(left, right), all(0.5F));
+        if (cell.centred) left = right = hn::Mul(hn::Add(left, right), all(0.5F));
         store(left, &weights[0][term]);
         store(right, &weights[1][term]);
     }
-    if (centred) return 0;
+    if (cell.centred) return 0;
     float lag = 0;
 #pragma GCC unroll 4
     for (int corner = 0; corner < 4; ++corner)
@@ -94,10 +93,11 @@ HWY_INLINE float lookUp(const BinauralBuses& buses, Direction direction, EarWeig
     return std::clamp(lag * static_cast<float>(buses.head->rate), -buses.maxLagFrames, buses.maxLagFrames);
 }
 
-// Queues the voice in `buses.line` for one ear. Both ears are late by the delay filter's reach.
+// Queues the voice for one ear. Both ears are late by the delay filter's reach.
 template <class Fade>
-HWY_INLINE void queueRow(BinauralBuses& buses, int side, const HeadFit::Tap& weights, float leftLag,
-                         Fade fade) {
+HWY_INLINE void queueRow(BinauralBuses& buses, const Turn& turn, int side, Fade fade) {
+    const HeadFit::Tap& weights = turn.ears->weights[side];
+    const float leftLag = turn.ears->leftLagFrames;
     constexpr int taps = BinauralBuses::delayTaps;
     constexpr int phases = BinauralBuses::delayPhases;
     const int frames = buses.block;
@@ -107,7 +107,7 @@ HWY_INLINE void queueRow(BinauralBuses& buses, int side, const HeadFit::Tap& wei
     float* out = ear.waiting[ear.waitingRows++].frames.data();
 
     const int delay = std::max(static_cast<int>((side == 0 ? leftLag : -leftLag) * phases), 0);
-    const float* in = &buses.line[Ears::maxHistory - delay / phases];
+    const float* in = &turn.line[Ears::maxHistory - delay / phases];
     if (delay == 0) {
         for (int i = 0; i < frames; i += lanes) store(fade(load(in + i - (taps / 2 - 1)), i), out + i);
         return;
@@ -124,51 +124,73 @@ HWY_INLINE void queueRow(BinauralBuses& buses, int side, const HeadFit::Tap& wei
 }
 
 template <class Fade>
-HWY_INLINE void queueVoice(BinauralBuses& buses, const Ears& ears, Fade fade) {
-    queueRow(buses, 0, ears.weights[0], ears.leftLagFrames, fade);
-    queueRow(buses, 1, ears.weights[1], ears.leftLagFrames, fade);
-}
-
-void startEarsKernel(const BinauralBuses& buses, Ears& ears, Direction direction) {
-    ears.leftLagFrames = lookUp(buses, direction, ears.weights);
-    std::fill_n(ears.history.begin(), buses.history, 0.0F);
+HWY_INLINE void queueVoice(BinauralBuses& buses, const Turn& turn, Fade fade) {
+    queueRow(buses, turn, 0, fade);
+    queueRow(buses, turn, 1, fade);
 }
 
 // A moving voice fades from where it was to where it will be.
-void addVoiceKernel(BinauralBuses& buses, Ears& ears, const float* mono, const Gain& gain,
-                    Direction direction, float remaining) {
-    const bool moving = remaining != 1;
+HWY_INLINE void queueMovingVoice(BinauralBuses& buses, const Turn& turn) {
+    Ears& ears = *turn.ears;
     alignas(64) EarWeights target;
-    const float targetLag = moving ? lookUp(buses, direction, target) : 0;
-
-    const int history = buses.history;
-    const int frames = buses.block;
-    float* past = &buses.line[Ears::maxHistory - history];
-    for (int i = 0; i < history; i += lanes) store(load(&ears.history[i]), past + i);
-    scaleByGain(mono, gain, past + history, frames);
-    for (int i = 0; i < history; i += lanes) store(load(past + frames + i), &ears.history[i]);
-
-    if (!moving) {
-        queueVoice(buses, ears, [](Floats x, int) HWY_ATTR { return x; });
-        return;
-    }
-    const Line falling({1, 0}, frames);
-    queueVoice(buses, ears, [&](Floats x, int i) HWY_ATTR { return hn::Mul(x, falling.at(i)); });
-    ears.leftLagFrames = approach(ears.leftLagFrames, targetLag, remaining);
+    const float targetLag = lookUp(buses, turn.target, target);
+    const Line falling({1, 0}, buses.block);
+    queueVoice(buses, turn, [&](Floats x, int i) HWY_ATTR { return hn::Mul(x, falling.at(i)); });
+    ears.leftLagFrames = approach(ears.leftLagFrames, targetLag, turn.remaining);
     for (int side = 0; side < 2; ++side) {
         for (int t = 0; t < terms; t += lanes) {
             const Floats wanted = load(&target[side][t]);
             float* weight = &ears.weights[side][t];
-            store(hn::MulAdd(hn::Sub(load(weight), wanted), all(remaining), wanted), weight);
+            store(hn::MulAdd(hn::Sub(load(weight), wanted), all(turn.remaining), wanted), weight);
         }
     }
-    const Line rising({0, 1}, frames);
-    queueVoice(buses, ears, [&](Floats x, int i) HWY_ATTR { return hn::Mul(x, rising.at(i)); });
+    const Line rising({0, 1}, buses.block);
+    queueVoice(buses, turn, [&](Floats x, int i) HWY_ATTR { return hn::Mul(x, rising.at(i)); });
+}
+
+void finishTurn(BinauralBuses& buses, Turn& turn) {
+    if (turn.ears == nullptr) return;
+    const int history = buses.history;
+    float* kept = turn.ears->history.data();
+    float* past = &turn.line[Ears::maxHistory - history];
+    const float* newest = past + buses.block;
+    for (int i = 0; i < history; i += lanes) store(load(kept + i), past + i);
+    for (int i = 0; i < history; i += lanes) store(load(newest + i), kept + i);
+    if (turn.remaining == 1) {
+        queueVoice(buses, turn, [](Floats x, int) HWY_ATTR { return x; });
+    } else {
+        queueMovingVoice(buses, turn);
+    }
+    turn.ears = nullptr;
+}
+
+void startEarsKernel(BinauralBuses& buses, Ears& ears, Direction direction) {
+    finishTurn(buses, buses.turns[buses.latestTurn]);
+    ears.leftLagFrames = lookUp(buses, cellAround(direction), ears.weights);
+    std::fill_n(ears.history.begin(), buses.history, 0.0F);
+}
+
+void addVoiceKernel(BinauralBuses& buses, Ears& ears, const float* mono, const Gain& gain,
+                    Direction direction, float remaining) {
+    constexpr int floatsPerCacheLine = 16;
+    Turn& previous = buses.turns[buses.latestTurn];
+    buses.latestTurn = 1 - buses.latestTurn;
+    Turn& turn = buses.turns[buses.latestTurn];
+    turn.ears = &ears;
+    turn.remaining = remaining;
+    for (const HeadFit::Tap& weights : ears.weights) __builtin_prefetch(&weights);
+    for (int i = 0; i < buses.history; i += floatsPerCacheLine) __builtin_prefetch(&ears.history[i]);
+    if (remaining != 1) {
+        turn.target = cellAround(direction);
+        for (const int node : turn.target.nodes) __builtin_prefetch(&buses.head->fit->weights[node]);
+    }
+    scaleByGain(mono, gain, &turn.line[Ears::maxHistory], buses.block);
+    finishTurn(buses, previous);
 }
 
 // Convolution as the same product of matrices: what each tap makes of all the buses, then each added late by
 // its own number of frames.
-void filterBusesKernel(BinauralBuses& buses, Ear& ear) {
+void filterBuses(BinauralBuses& buses, Ear& ear) {
     constexpr int rowFloats = sizeof(Row) / sizeof(float);
     const int frames = buses.block;
     addWaitingToBuses(ear, frames);
@@ -188,6 +210,11 @@ void filterBusesKernel(BinauralBuses& buses, Ear& ear) {
     }
 }
 
+void finishBlockKernel(BinauralBuses& buses) {
+    finishTurn(buses, buses.turns[buses.latestTurn]);
+    for (Ear& ear : buses.ears) filterBuses(buses, ear);
+}
+
 }  // namespace cued::dsp::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -196,7 +223,7 @@ namespace cued::dsp {
 
 HWY_EXPORT(startEarsKernel);
 HWY_EXPORT(addVoiceKernel);
-HWY_EXPORT(filterBusesKernel);
+HWY_EXPORT(finishBlockKernel);
 
 namespace {
 
@@ -252,8 +279,8 @@ void Binaural::add(Ears& ears, const float* mono, const Gain& gain, Direction di
 }
 
 void Binaural::finish(Planes& mix) noexcept {
-    if (buses_.ears[0].waitingRows > 0) {
-        for (auto& ear : buses_.ears) HWY_DYNAMIC_DISPATCH(filterBusesKernel)(buses_, ear);
+    if (buses_.ears[0].waitingRows > 0 || buses_.turns[buses_.latestTurn].ears != nullptr) {
+        HWY_DYNAMIC_DISPATCH(finishBlockKernel)(buses_);
         framesInFlight_ = static_cast<int>(buses_.ears[0].output.size());
     }
     if (framesInFlight_ <= 0) return;

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "server/dsp/head.hpp"
+#include "server/dsp/head_grid.hpp"
 #include "server/dsp/kernels.hpp"
 #include "server/dsp/voicing.hpp"
 
@@ -43,13 +43,22 @@ struct BinauralBuses {
         std::vector<float> output;  // this block, then the filters' tail
     };
 
+    // Each voice is finished during the next one's turn, by when its memory has arrived in the cache.
+    struct Turn {
+        Ears* ears = nullptr;
+        GridCell target{};
+        float remaining = 1;
+        alignas(64) std::array<float, Ears::maxHistory + maxBlock> line{};
+    };
+
     std::shared_ptr<const Head> head;
     int block = 0;
     int history = 0;
     float maxLagFrames = 0;
     std::vector<HeadFit::Tap> filterTiles;  // for each run of `terms` taps, each term's values
     std::array<std::array<float, delayTaps>, delayPhases> delayFilters{};
-    alignas(64) std::array<float, Ears::maxHistory + maxBlock> line{};
+    std::array<Turn, 2> turns;
+    int latestTurn = 0;
     std::array<Row, terms + 1> tapSignals{};
     std::array<Ear, 2> ears;
 };
@@ -66,6 +75,7 @@ public:
     void start(Ears& ears, Direction direction) noexcept;
     // Moves towards `direction` over the block, until the share `remaining` of the way is left; 1 stays
     // still.
+    // `ears` must last until finish().
     void add(Ears& ears, const float* mono, const Gain& gain, Direction direction, float remaining) noexcept;
     // Adds the block to the first two planes.
     void finish(Planes& mix) noexcept;

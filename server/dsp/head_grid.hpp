@@ -14,6 +14,7 @@ namespace cued::dsp {
 struct GridCell {
     std::array<int, 4> nodes;
     std::array<float, 4> shares;
+    bool centred;  // no direction: both ears hear the same, as from ahead
 };
 
 // atan2 in half turns, to a hundredth of a degree, in a fraction of the library's time and with no branch.
@@ -25,7 +26,9 @@ inline float halfTurns(float y, float x) noexcept {
     return std::copysign(0.5F - std::copysign(0.25F - ratio * series, x), y);
 }
 
-inline GridCell cellAround(Direction direction) noexcept {
+[[gnu::always_inline]] inline GridCell cellAround(Direction direction) noexcept {
+    const bool centred = direction == Direction{};
+    if (centred) direction.z = -1;
     // Whatever the direction holds, the cell lies within the grid.
     const auto within = [](float place, int count) {
         return std::min(static_cast<float>(count) - 1.0001F, std::max(0.0F, place));
@@ -38,7 +41,8 @@ inline GridCell cellAround(Direction direction) noexcept {
     const float up = row - static_cast<float>(static_cast<int>(row));
     const float across = column - static_cast<float>(static_cast<int>(column));
     return {{node, node + 1, node + HeadFit::columns, node + HeadFit::columns + 1},
-            {(1 - up) * (1 - across), (1 - up) * across, up * (1 - across), up * across}};
+            {(1 - up) * (1 - across), (1 - up) * across, up * (1 - across), up * across},
+            centred};
 }
 
 inline Direction directionOfNode(int node) noexcept {

@@ -18,7 +18,8 @@ enum class Feed : std::uint8_t {
 };
 
 // What the renderer remembers of one mixed voice. The caller owns it, calls reset() before each new use, and
-// leaves the fields alone. A plainly panned voice touches only the first cache line.
+// leaves the fields alone. It must stay where it is until the block is finished.
+// A plainly panned voice touches only the first cache line.
 struct alignas(64) Strip {
     void reset() noexcept { started = false; }
 
