@@ -4,6 +4,8 @@ subdir('cli')
 verb_folders = []
 subdir('design')
 verb_folders += design_dep
+subdir('logs')
+verb_folders += logs_dep
 
 cuectl_exe = executable(
   'cuectl',

@@ -7,6 +7,7 @@
 #include "protocol/wire.hpp"
 #include "server/dsp/head.hpp"
 #include "server/engine/inputs.hpp"
+#include "server/replay/expect.hpp"
 
 namespace cued::protocol {
 
@@ -30,7 +31,7 @@ CUED_SHAPE(replay::Begin, declare<T>("begin", "The stage has been rebuilt"))
 
 CUED_SHAPE(replay::Asset, declare<T>("asset", "A file that was loaded before the recording", {
     field("path", &T::path).freeText().required(),
-    field("hash", &T::hash).required(),
+    field("hash", &T::hash).freeText().required(),
 }))
 
 CUED_SHAPE(replay::Loaded, declare<T>("bound", "A load has finished", {
@@ -65,8 +66,8 @@ bool editAs(protocol::Message& body, Edit edit) {
 
 std::span<const protocol::Shape* const> logOps() {
     static const auto ops =
-        protocol::shapesOf<End, Begin, Asset, Loaded, Refused, protocol::Invalid, engine::Close,
-                           engine::OutputOpened, engine::Expire, engine::Late>();
+        protocol::shapesOf<Expect, End, Begin, Asset, Loaded, Refused, protocol::Invalid, engine::Close,
+                           engine::OutputOpened, engine::Expire, engine::Late, engine::Restore>();
     return ops;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/design_ops.hpp"
 #include "protocol/requests.hpp"
 #include "server/engine/inputs.hpp"
 
@@ -10,6 +11,30 @@ namespace {
 
 std::optional<ClientId> clientOf(const engine::Entry& entry) {
     return entry.client != 0 ? std::optional{entry.client} : std::nullopt;
+}
+
+std::vector<std::filesystem::path> filesNamedBy(const protocol::Message& body,
+                                                const std::filesystem::path& assetRoot) {
+    std::vector<std::filesystem::path> files;
+    if (const auto* load = body.as<protocol::Load>())
+        files.push_back(assetRoot / load->root.value_or("") / load->path);
+    if (const auto* apply = body.as<protocol::ApplyBank>()) {
+        const auto root = assetRoot / apply->root.value_or("");
+        for (const auto& [name, cue] : apply->bank.cues) {
+            if (cue.file) files.push_back(root / *cue.file);
+            for (const std::string& file : cue.files) files.push_back(root / file);
+        }
+    }
+    return files;
+}
+
+// Empty for a file that has gone since it was loaded, which its replay will name.
+std::string hashIfThere(const std::filesystem::path& file) {
+    try {
+        return assets::hashFile(file);
+    } catch (const assets::LoadError&) {
+        return {};
+    }
 }
 
 }  // namespace
@@ -43,6 +68,8 @@ std::string Recorder::openingText(Header header, const std::vector<engine::Entry
     std::string text;
     writeHeader(text, header);
     for (const engine::Entry& entry : state) {
+        for (const auto& file : filesNamedBy(entry.input, assetRoot_))
+            writeLine(text, {}, protocol::View::of(Asset{relative(file), hashIfThere(file)}));
         writeLine(text, {.client = clientOf(entry)},
                   mapPaths(entry.input, [this](const std::string& path) { return relative(path); }));
     }

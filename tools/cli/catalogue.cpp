@@ -9,13 +9,10 @@ namespace {
 
 std::vector<VerbGroup> declaredGroups() {
     return {
-        {"Cues", cueVerbs()},
-        {"Voices and channels", voiceVerbs()},
-        {"The stage", stageVerbs()},
-        {"Large worlds", worldVerbs()},
-        {"The daemon", daemonVerbs()},
-        {"The wire", streamVerbs()},
-        {"Sound design", designVerbs()},
+        {"Cues", cueVerbs()},        {"Voices and channels", voiceVerbs()},
+        {"The stage", stageVerbs()}, {"Large worlds", worldVerbs()},
+        {"Logs", logVerbs()},        {"The daemon", daemonVerbs()},
+        {"The wire", streamVerbs()}, {"Sound design", designVerbs()},
         {"Help", helpVerbs()},
     };
 }

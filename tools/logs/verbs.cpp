@@ -1,0 +1,119 @@
+#include "tools/logs/verbs.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "tools/cli/output.hpp"
+#include "tools/logs/output_file.hpp"
+
+namespace cued::cli {
+
+std::vector<Verb> logVerbs() {
+    return {logs::recordVerb(), logs::replayVerb(), logs::testVerb(), logs::diffVerb(), logs::bundleVerb()};
+}
+
+}  // namespace cued::cli
+
+namespace cued::logs {
+namespace {
+
+std::optional<int> boundedFlag(const cli::Arguments& arguments, std::string_view name, int least, int most,
+                               int step = 1) {
+    const auto given = arguments.integer(name);
+    if (!given) return std::nullopt;
+    if (*given >= least && *given <= most && *given % step == 0) return static_cast<int>(*given);
+    throw cli::Failure{cli::Exit::usage, fmt::format("--{} must be from {} to {}{}", name, least, most,
+                                                     step > 1 ? fmt::format(", in steps of {}", step) : "")};
+}
+
+std::uint64_t seedOf(const std::string& text) {
+    std::uint64_t seed = 0;
+    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), seed);
+    if (parsed.ec != std::errc{} || parsed.ptr != text.data() + text.size())
+        throw cli::Failure{cli::Exit::usage, "--seed must be a whole number, and not negative"};
+    return seed;
+}
+
+dsp::Layout layoutOf(const std::string& name) {
+    const auto names = protocol::namesOf<dsp::Layout>();
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end())
+        throw cli::Failure{cli::Exit::usage, "--speakers must be headphones, stereo, 5.1 or 7.1"};
+    return static_cast<dsp::Layout>(found - names.begin());
+}
+
+}  // namespace
+
+cli::Parameter assetRootFlag() {
+    return {"asset-root", "DIR", "where the log's paths start (its own folder)", cli::Offer::folder};
+}
+
+std::vector<cli::Parameter> withRenderFlags(std::vector<cli::Parameter> own) {
+    const auto layouts = protocol::namesOf<dsp::Layout>();
+    own.insert(own.end(), {assetRootFlag(),
+                           {"rate", "HZ", "the sample rate (the log's, or 48000)"},
+                           {"block", "FRAMES", "the mixer's block (the log's, or 256)"},
+                           {"seed", "N", "the seed of every random choice (the log's, or 0)"},
+                           {"speakers",
+                            "LAYOUT",
+                            "the output (the log's, or headphones)",
+                            cli::Offer::nothing,
+                            {layouts.begin(), layouts.end()}},
+                           {"hrtf", "FILE", "a SOFA file of another head", cli::Offer::file}});
+    return own;
+}
+
+replay::Overrides overridesIn(const cli::Arguments& arguments) {
+    replay::Overrides overrides{
+        .rate = boundedFlag(arguments, "rate", dsp::Head::minRate, dsp::Head::maxRate),
+        .block = boundedFlag(arguments, "block", dsp::blockStep, dsp::maxBlock, dsp::blockStep),
+        .hrtf = arguments.text("hrtf"),
+        .assetRoot = arguments.text("asset-root")};
+    if (const auto seed = arguments.text("seed")) overrides.seed = seedOf(*seed);
+    if (const auto speakers = arguments.text("speakers")) overrides.speakers = layoutOf(*speakers);
+    if (overrides.assetRoot && !std::filesystem::is_directory(*overrides.assetRoot))
+        throw cli::Failure{
+            cli::Exit::usage,
+            "--asset-root " + protocol::quote(overrides.assetRoot->string()) + " is not a folder"};
+    return overrides;
+}
+
+void protect(const std::filesystem::path& log, const cli::Arguments& arguments,
+             std::initializer_list<std::string_view> flags) {
+    for (const std::string_view flag : flags) {
+        std::error_code absent;
+        if (const auto output = arguments.text(flag);
+            output && std::filesystem::equivalent(*output, log, absent))
+            throw cli::Failure{cli::Exit::usage, fmt::format("--{} would overwrite the log {}", flag,
+                                                             protocol::quote(log.string()))};
+    }
+}
+
+void printFindings(const std::filesystem::path& log, const std::vector<Finding>& findings) {
+    for (const Finding& finding : findings) cli::printError(describe(log, finding));
+}
+
+void abridge(std::vector<Finding>& findings) {
+    constexpr std::size_t mostShown = 20;
+    if (findings.size() <= mostShown + 1) return;
+    const Finding rest{.ms = findings[mostShown].ms,
+                       .message = fmt::format("{} more from here on", findings.size() - mostShown)};
+    findings.resize(mostShown);
+    findings.push_back(rest);
+}
+
+void writeFile(const std::filesystem::path& path, std::string_view text) {
+    OutputFile file{path};
+    file.write(text);
+    file.close();
+}
+
+std::filesystem::path baselineOf(const std::filesystem::path& log) {
+    auto baseline = log;
+    if (log.extension() == ".jsonl") baseline.replace_extension();
+    return baseline += ".baseline";
+}
+
+}  // namespace cued::logs
