@@ -7,6 +7,7 @@
 #include "protocol/codec.hpp"
 #include "protocol/json_advice.hpp"
 #include "protocol/json_source.hpp"
+#include "protocol/limits.hpp"
 #include "protocol/suggest.hpp"
 
 namespace cued::protocol {
@@ -188,7 +189,10 @@ BankFile parseBank(std::string text, const fs::path& folder, const SoundCheck& c
 std::string_view escapeFault(std::string_view path) {
     if (path.empty()) return "is empty";
     if (path.starts_with('/')) return "is absolute";
-    if (path.find("://") != std::string_view::npos) return "is a URL";
+    if (path.size() > limits::pathBytes) return "is too long";
+    const bool url = path.find("://") != std::string_view::npos || path.starts_with("data:") ||
+                     path.starts_with("file:") || path.starts_with("blob:");
+    if (url) return "is a URL";
     const fs::path parts{path};
     return std::find(parts.begin(), parts.end(), "..") != parts.end() ? R"(has a ".." in it)" : "";
 }

@@ -96,7 +96,7 @@ CUED_SHAPE(StageChanged, event<T>("Another client changed a cue, a channel or a 
 
 CUED_SHAPE(VoiceStarted, event<T>("A handle began to play", {
     field("voice", &T::voice), field("cue", &T::cue), field("startMs", &T::startMs), field("volume", &T::volume),
-    field("owner", &T::owner), field("t", &T::t),
+    field("channel", &T::channel), field("owner", &T::owner), field("t", &T::t),
 }))
 CUED_SHAPE(VoiceEnded, event<T>("A handle is silent for good", {
     field("voice", &T::voice), field("cue", &T::cue), field("reason", &T::reason), field("owner", &T::owner), field("t", &T::t),

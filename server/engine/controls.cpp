@@ -50,6 +50,7 @@ void setVoice(Core& core, Voice& voice, Changes changes, ClientId by) {
     Asked& asked = voice.asked;
     mixer::Stage* live = &voice.stage->live;
     if (changes.volume) {
+        detachFade(voice);
         asked.volume = *changes.volume;
         core.mixer.post([live, &voice, volume = static_cast<float>(asked.volume)] {
             live->setVolume(voice.live, volume);

@@ -43,21 +43,26 @@ Client* Core::findClient(ClientId id) {
     return found == clients.end() ? nullptr : &found->second;
 }
 
+void Core::offer(const Client& client, protocol::View event, const Audience& audience) {
+    if (!wants(client, event.shape->name, audience)) return;
+    if (line_.empty()) protocol::writeEvent(line_, event);
+    host.sendEvent(client.id, line_);
+}
+
+void Core::tellNewcomers(protocol::View event, const Audience& audience) {
+    line_.clear();
+    for (const auto& [id, client] : clients) {
+        if (client.stage == nullptr) offer(client, event, audience);
+    }
+}
+
 void Core::deliver(const Stage& stage, protocol::View event, const Audience& audience) {
     if (!audience.mirrorsOnly) host.onEvent(stage.name, event, noticeFrame);
     if (audience.logOnly) return;
     line_.clear();
-    const auto offer = [&](const Client& client) {
-        if (!wants(client, event.shape->name, audience)) return;
-        if (line_.empty()) protocol::writeEvent(line_, event);
-        host.sendEvent(client.id, line_);
-    };
-    for (const Client* client : stage.clients) offer(*client);
+    for (const Client* client : stage.clients) offer(*client, event, audience);
     const auto current = stages.find("default");
-    if (current == stages.end() || current->second.get() != &stage) return;
-    for (const auto& [id, client] : clients) {
-        if (client.stage == nullptr) offer(client);
-    }
+    if (current != stages.end() && current->second.get() == &stage) tellNewcomers(event, audience);
 }
 
 void Core::sendReply(const Pending& to, protocol::View body) {

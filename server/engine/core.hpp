@@ -71,6 +71,8 @@ struct Core {
         event.t = stage.t.value_or(std::max(0.0, clockMs(stage, now())));
         deliver(stage, protocol::View::of(event), audience);
     }
+    // To the clients that have not acted yet, and so count as on the default stage.
+    void tellNewcomers(protocol::View event, const Audience& audience = {});
     template <class Op>
     void lasting(const Stage& stage, const Op& change) {
         host.onLastingChange(stage.name, protocol::View::of(change));
@@ -88,6 +90,7 @@ struct Core {
 
 private:
     void deliver(const Stage& stage, protocol::View event, const Audience& audience);
+    void offer(const Client& client, protocol::View event, const Audience& audience);
     std::string line_;
 };
 

@@ -102,13 +102,12 @@ Name& nameEntry(Stage& stage, const std::string& name) {
     return stage.names[name];
 }
 
-bool keeps(Client& client, const std::string& cue, std::optional<bool> keep) {
+bool firstDeclaration(Client& client, const std::string& cue) {
     if (client.declared.size() >= 2 * limits::cues) {
         std::erase_if(client.declared,
                       [&](const std::string& name) { return !client.stage->names.contains(name); });
     }
-    const bool first = client.declared.insert(cue).second;
-    return keep.value_or(first);
+    return client.declared.insert(cue).second;
 }
 
 Declaration toneDeclaration(const Core& core, Spec spec, const CueOptions& options) {
@@ -134,7 +133,7 @@ void bindCue(Core& core, Stage& stage, const std::string& name, Declaration decl
     const Declaration before = std::exchange(cue.declared, std::move(declaration));
     if (rebind == Rebind::swap) {
         if (!same) swapUnderLoops(core, cue, before);
-    } else if (cue.loop != nullptr && !(same && rebind == Rebind::keepIfSame)) {
+    } else if (cue.loop != nullptr && (!same || rebind == Rebind::restart)) {
         stopVoice(core, *cue.loop, defaultStopMs);
     }
     updateOptions(core, stage, cue);
@@ -172,7 +171,8 @@ double draw(const Core& core, std::optional<std::uint64_t>& state, std::string_v
 void handle(Call& call, const protocol::Define& op) {
     Stage& stage = call.stage();
     nameEntry(stage, op.cue);
-    const Rebind rebind = keeps(call.client, op.cue, op.keep) ? Rebind::keepIfSame : Rebind::restart;
+    const Rebind rebind =
+        op.keep.value_or(firstDeclaration(call.client, op.cue)) ? Rebind::keepIfSame : Rebind::restart;
     bindCue(call.core, stage, op.cue, toneDeclaration(call.core, op.spec, op.options), rebind,
             call.client.id);
 }

@@ -9,6 +9,10 @@ void handle(Call& /*call*/, const protocol::Invalid& op) {
 
 void handle(Call& call, const protocol::Batch& op) {
     for (const protocol::Request& request : op.ops) dispatch(call.core, call.client, request);
+    if (call.client.heldBy == 0) return;
+    // The reply is a receipt for all of it, so it waits behind the ops that a `register` holds back.
+    call.answered = true;
+    call.client.held.push_back({protocol::Message::of(protocol::Batch{}), call.pending.id});
 }
 
 namespace {

@@ -101,6 +101,7 @@ void onEnded(Core& core, Voice& voice, const mixer::Notice& notice) {
     endHandlesAndRequests(core, voice, endReasonOf(ending));
     if (voice.node && voice.started) core.emit(stage, NodeEnded{voice.node->declared.node, voice.row});
     rememberEnding(stage, voice);
+    detachFade(voice);
 
     std::erase(stage.tempoVoices, &voice);
     stage.directVoices -= voice.countedDirect ? 1 : 0;
@@ -163,7 +164,12 @@ void announceStart(Core& core, Voice& voice) {
     for (Handle& handle : voice.handles) {
         if (std::exchange(handle.announced, true)) continue;
         core.emit(*voice.stage,
-                  VoiceStarted{handle.number, voice.cue->name(), startMs, voice.firstVolume, handle.owner},
+                  VoiceStarted{.voice = handle.number,
+                               .cue = voice.cue->name(),
+                               .startMs = startMs,
+                               .volume = voice.firstVolume,
+                               .owner = handle.owner,
+                               .channel = voice.channel->name},
                   {.owner = handle.owner});
     }
 }

@@ -27,6 +27,12 @@ void forceLate(Core& core, const Late& late) {
     }
 }
 
+template <class Event>
+void announceToAll(Core& core, const Event& event) {
+    for (const auto& [name, stage] : core.stages) core.emit(*stage, event);
+    if (stageNamed(core, "default") == nullptr) core.tellNewcomers(protocol::View::of(event));
+}
+
 void onNotice(Core& core, const mixer::Notice& notice) {
     if (notice.news == mixer::News::fadeEnded) {
         onFadeEnded(core, *static_cast<Fade*>(notice.subject));
@@ -170,11 +176,11 @@ std::filesystem::path Engine::assetRootOf(ClientId client) const {
 }
 
 void Engine::announce(const DeviceOpened& event) {
-    for (const auto& [name, stage] : core_->stages) core_->emit(*stage, event);
+    announceToAll(*core_, event);
 }
 
 void Engine::announce(const DeviceLost& event) {
-    for (const auto& [name, stage] : core_->stages) core_->emit(*stage, event);
+    announceToAll(*core_, event);
 }
 
 void Engine::announce(std::string_view stage, const AssetFailed& event) {

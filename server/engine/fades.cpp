@@ -6,6 +6,7 @@ namespace cued::engine {
 namespace {
 
 Fade& makeFade(Core& core, Stage& stage, const FadePlan& plan) {
+    if (stage.mixerOutOfDate) updateMixer(core, stage);
     auto made = std::make_unique<Fade>();
     Fade& fade = *made;
     fade.curve = plan.curve;
@@ -45,6 +46,11 @@ Fade& fadeGroup(Core& core, Stage& stage, const std::shared_ptr<Group>& group, c
     return fade;
 }
 
+void noteVolume(Core& core, Voice& voice, double volume) {
+    if (std::exchange(voice.asked.volume, volume) != volume && voice.cue->loop == &voice)
+        core.lasting(*voice.stage, protocol::Set{{.cue = voice.cue->name()}, {.volume = volume}});
+}
+
 void emitFadeEnded(Core& core, Stage& stage, const FadeEnded& event) {
     core.emit(stage, event, {.owner = event.target.owner == event.by ? event.by : 0});
 }
@@ -63,12 +69,17 @@ void endFadeAtOnce(Call& call, FadeEnded event, bool completed) {
         [&core = call.core, stage = &call.stage(), event](Frame) { emitFadeEnded(core, *stage, event); });
 }
 
+void detachFade(Voice& voice) {
+    if (voice.fade != nullptr) std::exchange(voice.fade, nullptr)->voice = nullptr;
+}
+
 void fadeVoice(Core& core, Voice& voice, const FadePlan& plan) {
     Fade& fade = makeFade(core, *voice.stage, plan);
     if (plan.stops) freeName(core, voice);
-    if (std::exchange(voice.asked.volume, plan.to) != plan.to && voice.cue->loop == &voice) {
-        core.lasting(*voice.stage, protocol::Set{{.cue = voice.cue->name()}, {.volume = plan.to}});
-    }
+    detachFade(voice);
+    voice.fade = &fade;
+    fade.voice = &voice;
+    noteVolume(core, voice, plan.to);
     core.mixer.post([live = &voice.stage->live, &voice, &fade, timing = plan.timing] {
         live->fade(voice.live, fade.live, timing);
     });
@@ -77,6 +88,10 @@ void fadeVoice(Core& core, Voice& voice, const FadePlan& plan) {
 void onFadeEnded(Core& core, Fade& fade) {
     // Through a float, the target would come back as a slightly different number.
     const double volume = fade.live.completed ? fade.to : fade.live.reached;
+    if (Voice* voice = fade.voice) {
+        detachFade(*voice);
+        noteVolume(core, *voice, volume);
+    }
     if (fade.group && fade.group->fade == &fade) {
         fade.group->fade = nullptr;
         if (std::exchange(fade.group->settings.volume, volume) != volume)

@@ -27,11 +27,11 @@ double asTyped(float value) {
 
 // `look` fills in the answer on the audio thread, and `finish` completes it and gives the reply's body.
 template <class Answer, class Look, class Finish>
-void answerAfterBlock(Call& call, Answer answer, Look look, Finish finish) {
+void answerAfterBlock(Call& call, Answer answer, const Look& look, Finish finish) {
     const auto shared = std::make_shared<Answer>(std::move(answer));
     call.core.afterBlock(
         [&core = call.core, pending = call.defer(), shared, finish](Frame) {
-            const auto body = finish(*shared);
+            const auto& body = finish(*shared);
             core.finish(pending, protocol::View::of(body));
         },
         [answer = shared.get(), look] { look(*answer); });
@@ -197,7 +197,9 @@ void rememberEnding(Stage& stage, const Voice& voice) {
 
 void handle(Call& call, const protocol::Get& op) {
     const Aim aim = resolve(call, op.target, false);
-    const auto replyLater = [&](auto body) { answerAfterBlock(call, body, [](auto&) {}, std::identity{}); };
+    const auto replyLater = [&](const auto& body) {
+        answerAfterBlock(call, body, [](auto&) {}, std::identity{});
+    };
     if (aim.voice != nullptr) {
         getVoice(call, *aim.voice);
     } else if (aim.source) {

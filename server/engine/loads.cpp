@@ -1,6 +1,7 @@
 // Declarations that must be decoded first, and the requests that wait for them.
 #include <algorithm>
 
+#include "protocol/bank_file.hpp"
 #include "protocol/json.hpp"
 #include "protocol/limits.hpp"
 #include "server/engine/handlers.hpp"
@@ -9,25 +10,12 @@
 namespace cued::engine {
 namespace {
 
-std::string_view pathFault(const std::string& path) {
-    if (path.empty()) return "is empty";
-    if (path.size() > limits::pathBytes) return "is too long";
-    if (path.front() == '/') return "is absolute; it must be relative to the asset root";
-    const std::string_view first = std::string_view{path}.substr(0, path.find('/'));
-    const bool url = path.find("://") != std::string::npos || first.starts_with("data:") ||
-                     first.starts_with("file:") || first.starts_with("blob:");
-    if (url) return "is a URL; only files are loaded";
-    const std::filesystem::path parts{path};
-    return std::find(parts.begin(), parts.end(), "..") != parts.end()
-               ? "has a \"..\" segment, which could leave the asset root"
-               : "";
-}
-
 Take fileTake(Call& call, const std::string& cue, const std::string& path,
               const std::filesystem::path& root) {
-    if (const std::string_view fault = pathFault(path); !fault.empty()) {
+    if (const std::string_view fault = protocol::escapeFault(path); !fault.empty()) {
         const std::string shown = path.substr(0, limits::pathBytes);
-        const std::string reason = "path " + protocol::quote(shown) + ' ' + std::string{fault};
+        const std::string reason = "path " + protocol::quote(shown) + ' ' + std::string{fault} +
+                                   "; it must name a file below the asset root";
         call.core.emit(call.stage(), AssetFailed{.path = shown, .reason = reason, .cue = cue});
         throw Error{ErrorCode::badPath, reason};
     }
@@ -67,6 +55,16 @@ void beginLoad(Call& call, Load load) {
     if (const auto result = core.host.load(job)) completeLoad(core, job.load, *result);
 }
 
+template <class Op>
+void beginDeclaring(Call& call, LoadKind kind, const Op& op, Take take) {
+    const bool first = firstDeclaration(call.client, op.cue);
+    beginLoad(
+        call,
+        {.kind = kind,
+         .items = {
+             {op.cue, {.takes = {std::move(take)}, .options = op.options}, op.keep.value_or(first), first}}});
+}
+
 Name* stillWaiting(Stage& stage, const std::string& cue, std::int64_t load) {
     const auto found = stage.names.find(cue);
     return found != stage.names.end() && found->second.latestLoad == load ? &found->second : nullptr;
@@ -84,7 +82,9 @@ Error reportFailure(Core& core, std::int64_t number, Load& load, std::size_t fai
         if (file && load.stage != nullptr)
             core.emit(*load.stage, AssetFailed{take.path, urlOf(take), fault.what(), item.cue});
     });
+    Client* client = core.findClient(load.pending.client);
     for (const Load::Item& item : load.items) {
+        if (item.first && client != nullptr) client->declared.erase(item.cue);
         if (Name* entry = load.stage != nullptr ? stillWaiting(*load.stage, item.cue, number) : nullptr) {
             entry->latestLoad = 0;
             entry->loadFault = message;
@@ -158,9 +158,9 @@ std::optional<assets::Memory> gather(Client& client, const protocol::Register& o
         if (op.more) return std::nullopt;
     }
     client.uploadBytes -= upload.bytes.size();
-    const assets::Memory memory{std::make_shared<const std::string>(std::exchange(upload.bytes, {})),
-                                static_cast<int>(upload.rate.value_or(0)),
-                                static_cast<int>(upload.channels.value_or(0))};
+    assets::Memory memory{std::make_shared<const std::string>(std::exchange(upload.bytes, {})),
+                          static_cast<int>(upload.rate.value_or(0)),
+                          static_cast<int>(upload.channels.value_or(0))};
     const bool refused = upload.refused;
     if (!op.more) client.uploads.erase(op.cue);
     if (refused) refuseOverLimit("bytes being registered on a connection", limits::registerBytes);
@@ -208,9 +208,7 @@ void handle(Call& call, const protocol::Load& op) {
     checkRoomToLoad(call.client);
     Take take = fileTake(call, op.cue, op.path, rootOf(call.core, call.client, op.root));
     nameEntry(call.stage(), op.cue);
-    beginLoad(call, {.items = {{op.cue,
-                                {.takes = {std::move(take)}, .options = op.options},
-                                keeps(call.client, op.cue, op.keep)}}});
+    beginDeclaring(call, LoadKind::load, op, std::move(take));
 }
 
 void handle(Call& call, const protocol::Register& op) {
@@ -224,10 +222,7 @@ void handle(Call& call, const protocol::Register& op) {
         throw Error{ErrorCode::conflict,
                     "cue " + protocol::quote(op.cue) + " is already loaded or defined; unload it first"};
     }
-    beginLoad(call, {.kind = LoadKind::registration,
-                     .items = {{op.cue,
-                                {.takes = {{.memory = *memory}}, .options = op.options},
-                                keeps(call.client, op.cue, op.keep)}}});
+    beginDeclaring(call, LoadKind::registration, op, {.memory = *memory});
 }
 
 void handle(Call& call, const protocol::ApplyBank& op) {

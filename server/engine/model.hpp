@@ -40,6 +40,7 @@ struct Fade {
     std::shared_ptr<const std::vector<float>> curve;
     Stage* stage = nullptr;
     std::optional<FadeEnded> event;  // none for one that is part of a larger fade
+    Voice* voice = nullptr;          // while this fade decides its `asked.volume`
     std::shared_ptr<Group> group;
     std::optional<std::string> channel;
     double to = 0;
@@ -161,6 +162,7 @@ struct Voice {
         sounds;  // the last is current; the others are being swapped out
     std::vector<Handle> handles;
     std::unique_ptr<Shared> shared;
+    Fade* fade = nullptr;
     Asked asked;
     mixer::Tuning tuning;  // as last sent
     std::int64_t serial = 0;
@@ -292,6 +294,7 @@ struct Load {
         std::string cue;
         Declaration declaration;  // without the sounds that are being decoded
         bool keep = true;
+        bool first = false;  // its client had not declared the name before
     };
     LoadKind kind = LoadKind::load;
     Pending pending;

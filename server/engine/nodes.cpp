@@ -81,10 +81,11 @@ void startRow(Core& core, Stage& stage, const std::shared_ptr<Node>& node, std::
                       .loop = options.trigger == Trigger::continuous,
                       .limited = false,
                       .timing = {.delay = core.offset + core.frames(options.delayMs)}};
-    // With no room it stays due, and tries again at the next change.
-    if (stage.voices.size() >= limits::voices ||
-        (!findChannel(stage, plan.channel) && stage.channels.size() >= limits::channels))
-        return;
+    try {
+        checkRoomFor(stage, plan);
+    } catch (const Error&) {
+        return;  // it stays due, and tries again at the next change
+    }
     Node::Row& row = node->rows[index];
     if (row.voice != nullptr) stopVoice(core, *row.voice, options.fadeOutMs);
     row.due = false;
@@ -104,9 +105,9 @@ void refreshNode(Core& core, Stage& stage, const std::shared_ptr<Node>& node) {
         const bool wasInRange = std::exchange(row.inRange, inRange);
         if (byRange && inRange != wasInRange) row.due = inRange;
         const bool left = wasInRange && !inRange && options.trigger != Trigger::onDepart;
-        if (left) row.due = false;
+
         if (row.voice != nullptr && (left || (!declared && row.voice->loop))) {
-            row.due = !left;
+            if (!left) row.due = true;
             stopVoice(core, *row.voice, options.fadeOutMs);
         }
         if (row.voice != nullptr && node->positioned) {

@@ -57,7 +57,8 @@ const std::shared_ptr<Cue>& cueNamed(const Stage& stage, const std::string& name
 // Throws limit if the stage has no room for the name.
 Name& nameEntry(Stage& stage, const std::string& name);
 void makeRoomForNames(Stage& stage, std::size_t count);
-bool keeps(Client& client, const std::string& cue, std::optional<bool> keep);
+// Notes that the client declares the name. True the first time.
+bool firstDeclaration(Client& client, const std::string& cue);
 Declaration toneDeclaration(const Core& core, Spec spec, const CueOptions& options);
 enum class Rebind : std::uint8_t { restart, keepIfSame, swap };
 void bindCue(Core& core, Stage& stage, const std::string& name, Declaration declaration, Rebind rebind,
@@ -86,7 +87,9 @@ struct Launch {
 };
 std::string channelFor(const Cue& cue, const std::optional<std::string>& asked,
                        const std::optional<std::string>& fallback = {});
-// Throws if launch() could not succeed.
+// Throws if launch() would pass a limit.
+void checkRoomFor(const Stage& stage, const Launch& launch);
+// The same, and for options that contradict the defaults.
 void checkLaunch(const Stage& stage, const Launch& launch);
 Voice& launch(Core& core, Stage& stage, const Launch& launch);
 void supplyStrips(Core& core, Stage& stage);
@@ -136,6 +139,8 @@ FadeEnded fadeEvent(const Client& client, const Target& target, std::optional<Id
 void fadeVoice(Core& core, Voice& voice, const FadePlan& plan);
 // For a client that waits on a fade that there is no need to run.
 void endFadeAtOnce(Call& call, FadeEnded event, bool completed);
+// Its fade no longer decides its volume.
+void detachFade(Voice& voice);
 void onFadeEnded(Core& core, Fade& fade);
 
 // nodes.cpp

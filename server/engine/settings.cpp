@@ -164,7 +164,8 @@ void applySettings(Core& core, Stage& stage, const Settings& given, ClientId by)
         sendRules(core, stage);
         supplyStrips(core, stage);
     }
-    if (changed.reverb && stage.reverb) morphReverb(core, stage, roomOf(*now.reverb), now.reverb->morphMs);
+    if (changed.reverb && stage.reverbTuned)
+        morphReverb(core, stage, roomOf(*now.reverb), now.reverb->morphMs);
     if (takeAll(&Settings::dopplerFactor, &Settings::speedOfSound, &Settings::airAbsorption))
         sendAir(core, stage);
     if (take(&Settings::autoMuteOnBlur)) retuneAll(core, stage);
@@ -200,8 +201,9 @@ void resetSettings(Core& core, Stage& stage) {
     for (auto& channel : std::exchange(stage.channels, {})) dropGroup(core, stage, std::move(channel));
     stage.channelIndex.clear();
     if (stage.reverb) morphReverb(core, stage, {.decayMs = 100}, 0);
+    core.mixer.post([live = &stage.live] { live->closeReverb(); });
     stage.reverbTuned = false;
-    // What is fading out must not swell or move as it goes, so the mixer hears of these with the next voice.
+    // What is fading out must not swell or move as it goes, so the mixer hears of these when it needs to.
     stage.mixerOutOfDate = sounding;
     stage.listener = {};
     if (!sounding) updateMixer(core, stage);
@@ -231,10 +233,10 @@ void needReverb(Core& core, Stage& stage) {
     const dsp::Room room = roomOf(*stage.settings.reverb);
     if (stage.reverb) {
         morphReverb(core, stage, room, 0);
-        return;
+    } else {
+        stage.reverb = std::make_unique<dsp::Reverb>(core.config.rate, core.config.block, room);
     }
-    stage.reverb = std::make_unique<dsp::Reverb>(core.config.rate, core.config.block, room);
-    core.mixer.post([live = &stage.live, reverb = stage.reverb.get()] { live->setReverb(*reverb); });
+    core.mixer.post([live = &stage.live, reverb = stage.reverb.get()] { live->openReverb(*reverb); });
 }
 
 void handle(Call& call, const protocol::Configure& op) {

@@ -181,10 +181,14 @@ std::string channelFor(const Cue& cue, const std::optional<std::string>& asked,
     return asked ? *asked : fallback ? *fallback : cue.options.channel.value_or("sfx");
 }
 
-void checkLaunch(const Stage& stage, const Launch& launch) {
+void checkRoomFor(const Stage& stage, const Launch& launch) {
     if (stage.voices.size() >= limits::voices) refuseOverLimit("voices on a stage", limits::voices);
     if (!stage.channelIndex.contains(launch.channel))
         checkChannels(stage, std::array{std::string_view{launch.channel}});
+}
+
+void checkLaunch(const Stage& stage, const Launch& launch) {
+    checkRoomFor(stage, launch);
     const Spatial& asked = launch.options.spatial;
     if (asked.refDistance || asked.maxDistance)
         checkSpatial(spatialOf(stage, *launch.cue, launch.source.get(), asked));

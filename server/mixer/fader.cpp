@@ -34,12 +34,14 @@ Fader::Step Fader::stepFade(const Block& block, double timeScale) {
     const double perFrame = fade.frames > 0 ? std::min(timeScale / fade.frames, quickest) : quickest;
     const double progress = fade.progress + perFrame * (block.frames - first);
     const float before = value_;
+    // Begun too near the end of its block, it could be steeper than a fade of 0.
+    const int begin = std::clamp(block.frames - block.quickestFrames, 0, first);
 
     constexpr double almostDone = 1 - 1e-9;
     if (progress < almostDone) {
         fade.progress = progress;
         value_ = std::lerp(fade.from, fade.to, sampleCurve(fade.curve, progress));
-        return {{before, value_, block.frames}};
+        return {{before, value_, block.frames, begin}};
     }
     // A curve may leave its last step as large as it likes, and that step must not be steeper than a fade of
     // 0.
@@ -50,7 +52,7 @@ Fader::Step Fader::stepFade(const Block& block, double timeScale) {
     const bool stops = fade.stops;
     value_ = fade.to;
     end(true, block.start + settled - 1, block);
-    return {{before, value_, settled}, stops};
+    return {{before, value_, settled, begin}, stops};
 }
 
 void Fader::end(bool completed, Frame frame, const Block& block) {

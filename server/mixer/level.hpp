@@ -10,21 +10,24 @@ namespace cued::mixer {
 
 using dsp::Frame;
 
-// One factor of a gain, over one block: a line from `from` to `to`, which it reaches at frame `settled`.
+// One factor of a gain, over one block: `from` until frame `begin`, then a line to `to` at frame `settled`.
 struct Level {
     Level() = default;
     Level(float steady) : from{steady}, to{steady} {}
-    Level(float start, float end, int frame) : from{start}, to{end}, settled{frame} {}
+    Level(float start, float end, int last, int first = 0)
+        : from{start}, to{end}, settled{last}, begin{first} {}
 
     float from = 1;
     float to = 1;
     int settled = 0;
+    int begin = 0;
 };
 
 // A product settles with its last factor, or as soon as one has reached silence.
 inline Level operator*(const Level& a, const Level& b) {
     const int settled = a.to == 0 ? a.settled : b.to == 0 ? b.settled : std::max(a.settled, b.settled);
-    return {a.from * b.from, a.to * b.to, settled};
+    const int begin = a.from == a.to ? b.begin : b.from == b.to ? a.begin : std::min(a.begin, b.begin);
+    return {a.from * b.from, a.to * b.to, settled, begin};
 }
 
 // A value that moves to its target in a straight line, on the audio clock.
@@ -71,13 +74,14 @@ public:
             excess_ = heard_ - exact.from;
             left_ = spreadFrames;
         }
-        Level smooth{heard_, exact.to, exact.settled};
+        Level smooth{heard_, exact.to, exact.settled, exact.begin};
         if (left_ > 0) {
             const int rest = std::max(0, left_ - block);
             excess_ *= static_cast<float>(rest) / static_cast<float>(left_);
             left_ = rest;
             smooth.to = std::max(0.0F, exact.to + excess_);
             smooth.settled = block;
+            smooth.begin = 0;
         }
         expected_ = exact.to;
         heard_ = smooth.to;

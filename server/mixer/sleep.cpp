@@ -32,8 +32,8 @@ float reachSquaredOf(const Voice& voice) {
 
 bool busy(const Voice& voice) {
     return voice.strip != nullptr || voice.volume.fade() != nullptr || voice.life.left() > 0 ||
-           voice.speed.left() > 0 || voice.framesPerBeat > 0 || voice.nextSound != nullptr ||
-           voice.endsWith != nullptr;
+           voice.speed.left() > 0 || voice.coastingBlocks > 0 || voice.framesPerBeat > 0 ||
+           voice.nextSound != nullptr || voice.endsWith != nullptr;
 }
 
 }  // namespace

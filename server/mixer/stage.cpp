@@ -112,6 +112,9 @@ void Stage::end(Voice& voice, Ending ending, Frame lastFrame) {
 void Stage::tune(Voice& voice, const Tuning& tuning, Frame blendFrames) {
     if (voice.phase == Phase::ended) return;
     rouse(voice);
+    if (tuning.paused && !voice.tuning.paused && !voice.fresh)
+        voice.coastingBlocks =
+            static_cast<std::uint16_t>((block_.smoothFrames + block_.frames - 1) / block_.frames);
     voice.tune(tuning, blendFrames);
 }
 

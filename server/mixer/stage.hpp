@@ -70,7 +70,12 @@ public:
     void setRules(const StageRules& rules);
     Ears& changeEars();
     void setDucks(std::span<Duck> ducks);
-    void setReverb(dsp::Reverb& reverb) { reverb_ = &reverb; }
+    void openReverb(dsp::Reverb& reverb) {
+        reverb_ = &reverb;
+        reverbOpen_ = true;
+    }
+    // Silences its tail, until it is opened again.
+    void closeReverb() { reverbOpen_ = false; }
     // The stage leaves the mixer once it is silent.
     void close() { closing_ = true; }
 
@@ -162,7 +167,8 @@ private:
     Bus* movingBuses_ = nullptr;
     std::span<Duck> ducks_;
     dsp::Reverb* reverb_ = nullptr;
-    Smoother reverbGain_{1};
+    Smoother reverbGain_;
+    bool reverbOpen_ = false;
 
     bool closing_ = false;
     Notice goneNotice_;

@@ -106,6 +106,8 @@ struct Voice {
     bool counted = false;     // it is among its cue's instances
     bool holdsDelay = false;  // a pause holds its start back
     bool mono = false;
+    // A pause lets it run on while it fades, heard or not, so that voices which were in step stay so.
+    std::uint16_t coastingBlocks = 0;
 
     Glide cutoff{openCutoff};  // log2 of Hz
     Glide send{0};

@@ -43,6 +43,9 @@ void markHeard(Bus* bus, Frame block) {
 }  // namespace
 
 bool Stage::render() {
+    const float reverbLevel =
+        reverbOpen_ && !rules_.muted && rules_.masterVolume > 0 ? rules_.reverbVolume : 0;
+    if (!reverberating()) reverbGain_.snap(reverbLevel);
     ringOutStrips();
     stepBuses();
     wakeSleepers();
@@ -54,8 +57,8 @@ bool Stage::render() {
     if (contenders > rules_.voiceBudget) enforceBudget();
     if (!ducks_.empty()) {
         for (const Voice* voice : awake) {
-            if (voice->wanted && !voice->tuning.paused && !voice->tuning.muted)
-                markHeard(voice->channel, block_.start);
+            const bool muted = voice->tuning.muted || (voice->source != nullptr && voice->source->muted);
+            if (voice->wanted && !voice->tuning.paused && !muted) markHeard(voice->channel, block_.start);
         }
         stepDucks();
     }
@@ -73,8 +76,7 @@ bool Stage::render() {
     }
     awake.resize(kept);
 
-    const Level wet = reverbGain_.follow(rules_.muted || rules_.masterVolume == 0 ? 0 : rules_.reverbVolume,
-                                         block_.frames, block_.smoothFrames);
+    const Level wet = reverbGain_.follow(reverbLevel, block_.frames, block_.smoothFrames);
     if (reverberating()) block_.renderer.addReverb(*reverb_, {wet.from, wet.to, 0, block_.frames});
 
     if (!closing_ || voices_ > 0 || ringingStrips_ != nullptr || reverberating()) return true;
@@ -157,7 +159,9 @@ void Stage::play(Voice& voice) {
 
     const bool sounding = level.from > 0 || level.to > 0;
     const Frame left = voice.loop ? 0 : voice.playhead.framesLeft(pace.to);
-    if (sounding || !voice.tuning.paused) {
+    const bool coasting = voice.coastingBlocks > 0;
+    if (coasting) --voice.coastingBlocks;
+    if (sounding || coasting || !voice.tuning.paused) {
         if (voice.framesPerBeat > 0) announceBeats(voice, stride);
         if (sounding) {
             mix(voice, stride, level);
@@ -217,11 +221,11 @@ bool Stage::starved(Voice& voice, bool audible) {
 
 void Stage::mix(Voice& voice, const dsp::Stride& stride, const Level& level) {
     const dsp::Route route = voice.emitter.spatial.route;
-    dsp::Voicing voicing{
-        .gain = {level.from, level.to, stride.first, std::max(level.settled, stride.first + 1)},
-        .route = route,
-        .direction = voice.heard.direction,
-        .pan = route == dsp::Route::direct ? voice.tuning.pan : voice.heard.planarPan};
+    const int begin = std::max(stride.first, level.begin);
+    dsp::Voicing voicing{.gain = {level.from, level.to, begin, std::max(level.settled, begin + 1)},
+                         .route = route,
+                         .direction = voice.heard.direction,
+                         .pan = route == dsp::Route::direct ? voice.tuning.pan : voice.heard.planarPan};
     if (voice.tuning.lowpassHz > 0 || voice.cutoff.left() > 0) {
         const float cutoff = voice.cutoff.step(0, block_.frames).to;
         if (cutoff < openCutoff) voicing.lowpassHz = std::exp2(cutoff);

@@ -104,6 +104,7 @@ struct VoiceStarted {
     double volume = 0;
     Id owner = 0;
     double t = 0;
+    std::string channel;
 };
 
 enum class EndReason : std::uint8_t { finished, stopped, stolen, skipped };
