@@ -10,8 +10,17 @@ verb_folders += logs_dep
 cuectl_exe = executable(
   'cuectl',
   cuectl_sources,
-  dependencies: [verb_dep, dependency('libedit'), verb_folders],
+  dependencies: [verb_dep, client_dep, replay_dep, dependency('libedit'), verb_folders],
   override_options: cli_options,
   install: true,
 )
 subdir('benchmark')
+
+datadir = get_option('datadir')
+foreach derived : [
+  ['cuectl.1', ['help', '--man'], get_option('mandir') / 'man1'],
+  ['cuectl.bash', ['completion', 'bash'], datadir / 'bash-completion/completions'],
+  ['_cuectl', ['completion', 'zsh'], datadir / 'zsh/site-functions'],
+]
+  custom_target(output: derived[0], command: [cuectl_exe, derived[1]], capture: true, install: true, install_dir: derived[2])
+endforeach

@@ -9,11 +9,15 @@ namespace {
 
 std::vector<VerbGroup> declaredGroups() {
     return {
-        {"Cues", cueVerbs()},        {"Voices and channels", voiceVerbs()},
-        {"The stage", stageVerbs()}, {"Large worlds", worldVerbs()},
-        {"Logs", logVerbs()},        {"The daemon", daemonVerbs()},
-        {"The wire", streamVerbs()}, {"Sound design", designVerbs()},
-        {"Help", helpVerbs()},
+        {"Cues", cueVerbs()},
+        {"Voices and channels", voiceVerbs()},
+        {"The stage", stageVerbs()},
+        {"Large worlds", worldVerbs()},
+        {"Sound design", designVerbs()},
+        {"Logs", logVerbs()},
+        {"The daemon", daemonVerbs()},
+        {"The wire", streamVerbs()},
+        {"Finding your way", helpVerbs()},
     };
 }
 

@@ -29,5 +29,6 @@ std::vector<Verb> worldVerbs();
 std::vector<Verb> daemonVerbs();
 std::vector<Verb> streamVerbs();
 std::vector<Verb> helpVerbs();
+Verb demoVerb();
 
 }  // namespace cued::cli

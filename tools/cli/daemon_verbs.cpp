@@ -70,16 +70,9 @@ Exit listDevices(const protocol::Shape& op, const Arguments& arguments, Session&
     return Exit::done;
 }
 
-// Returns once the daemon has let go of the connection, so that the next command finds it gone.
-Exit quitDaemon(const protocol::Shape& op, const Arguments& arguments, Session& session) {
-    sendOp(op, arguments, session);
-    try {
-        const auto deadline = Session::Clock::now() + session.options().patience;
-        while (session.nextEvent(deadline)) continue;
-    } catch (const Error&) {
-        return Exit::done;
-    }
-    throw Error{ErrorCode::timeout, "the daemon agreed to quit, but is still there"};
+Exit quitDaemon(const protocol::Shape& /*op*/, const Arguments& arguments, Session& session) {
+    printReply(session.quitDaemon(), arguments);
+    return Exit::done;
 }
 
 }  // namespace

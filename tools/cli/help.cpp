@@ -151,7 +151,7 @@ Exit explain(const Arguments& arguments, Session& /*session*/) {
 void printHelp(const Verb* verb) {
     if (verb == nullptr) return printOverview();
     printLine({{"Usage: ", Style::bold}, usageOf(*verb)});
-    printParagraph(verb->help + ". " + detailsOf(*verb));
+    printParagraph(trimmed(verb->help + ". " + detailsOf(*verb)));
     print("");
     Table table;
     for (const Parameter& each : verb->positionals)
@@ -176,7 +176,8 @@ std::vector<Verb> helpVerbs() {
                               .repeats = true}},
              .flags = {{"man", "", "print the manual page, in roff"}},
              .run = explain},
-            completionVerb()};
+            completionVerb(),
+            demoVerb()};
 }
 
 }  // namespace cued::cli

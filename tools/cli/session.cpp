@@ -1,6 +1,7 @@
 #include "tools/cli/session.hpp"
 
 #include <poll.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
 #include <deque>
@@ -108,22 +109,31 @@ void Session::connect() {
         connection_ = std::make_unique<Connection>(std::move(socket));
     } else if (options_.startsDaemon) {
         connection_ = std::make_unique<Connection>(link::spawn({.socket = socketPath()}).connection);
-        awaitOutput();
+        // A one-shot that came before the output had opened would not be heard.
+        const auto status = settledStatus();
+        if (!status.output && status.outputFault)
+            printError("started a daemon, but it has no output: " + *status.outputFault);
     } else {
         throw Error{ErrorCode::noDaemon, "no daemon is listening on " + socketPath().string()};
     }
 }
 
-// A one-shot that came before a new daemon's output had opened would not be heard.
-void Session::awaitOutput() {
+protocol::Status Session::settledStatus() {
     const auto deadline = Clock::now() + 3s;
-    auto status = ask<protocol::Status>(protocol::GetStatus{});
-    while (!status.output && !status.outputFault && Clock::now() < deadline) {
+    while (true) {
+        auto status = ask<protocol::Status>(protocol::GetStatus{});
+        if (status.output || status.outputFault || Clock::now() >= deadline) return status;
         std::this_thread::sleep_for(5ms);
-        status = ask<protocol::Status>(protocol::GetStatus{});
     }
-    if (!status.output && status.outputFault)
-        printError("started a daemon, but it has no output: " + *status.outputFault);
+}
+
+protocol::Json Session::quitDaemon() {
+    const auto pid = ask<protocol::Status>(protocol::GetStatus{}).pid;
+    const link::Descriptor process{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))};
+    const auto reply = tell(protocol::Quit{});
+    close();
+    if (process) link::awaitReady(process.get(), POLLIN, link::after(options_.patience));
+    return reply;
 }
 
 template <class Use>

@@ -57,6 +57,11 @@ public:
         return protocol::readTrusted<Reply>(tell(op));
     }
 
+    // The status, once a daemon that has only just started knows whether it has an output.
+    protocol::Status settledStatus();
+    // Returns the reply once the process has ended, so its files are complete and its socket is free.
+    protocol::Json quitDaemon();
+
     // Nothing at the deadline, or once interrupted() is true. A deadline in the past only looks.
     std::optional<Event> nextEvent(Clock::time_point deadline = Clock::time_point::max());
     // Sends a line as it is. Its reply comes through nextEvent(), with no message.
@@ -68,7 +73,6 @@ private:
     class Connection;
     void connect();
     protocol::Json exchange(protocol::View op);
-    void awaitOutput();
     // Closes the session if `use` finds the daemon gone or frozen.
     template <class Use>
     auto withConnection(Use use);
