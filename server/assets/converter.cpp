@@ -160,14 +160,24 @@ void Converter::scatter(const float* interleaved, Range range, dsp::Piece& piece
     if (kept.empty()) return;
     const Frame channels = format().channels;
     const Frame frames = kept.size();
-    for (int channel = 0; channel < channels; ++channel) {
-        const float* from = interleaved + (kept.first - range.first) * channels + channel;
-        float* to = piece.plane(routing_.planeOf[channel]) + (kept.first - piece.range().first);
-        if (channels == 1) {
-            std::copy_n(from, frames, to);
-        } else {
+    const float* from = interleaved + (kept.first - range.first) * channels;
+    const auto planeFor = [&](int channel) {
+        return piece.plane(routing_.planeOf[channel]) + (kept.first - piece.range().first);
+    };
+    if (channels == 1) {
+        std::copy_n(from, frames, planeFor(0));
+    } else if (channels == 2) {
+        float* left = planeFor(0);
+        float* right = planeFor(1);
 #pragma omp simd
-            for (Frame i = 0; i < frames; ++i) to[i] = from[i * channels];
+        for (Frame i = 0; i < frames; ++i) {
+            left[i] = from[2 * i];
+            right[i] = from[2 * i + 1];
+        }
+    } else {
+        for (int channel = 0; channel < channels; ++channel) {
+            float* to = planeFor(channel);
+            for (Frame i = 0; i < frames; ++i) to[i] = from[i * channels + channel];
         }
     }
 }

@@ -1,6 +1,8 @@
 #include "server/assets/decoder.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <string>
@@ -18,15 +20,16 @@ constexpr float loudestSample = 1000;
 
 void requireSane(const float* samples, Frame count) {
     // As integers, magnitudes keep their order, with infinity and NaN above them all.
-    std::int32_t largest = 0;
-#pragma omp simd reduction(max : largest)
+    std::int32_t headroom = 0;
+#pragma omp simd reduction(| : headroom)
     for (Frame i = 0; i < count; ++i) {
-        const std::int32_t magnitude = std::bit_cast<std::int32_t>(samples[i]) & INT32_MAX;
-        largest = magnitude > largest ? magnitude : largest;
+        headroom |= std::bit_cast<std::int32_t>(loudestSample) -
+                    (std::bit_cast<std::int32_t>(samples[i]) & INT32_MAX);
     }
-    const auto peak = std::bit_cast<float>(largest);
-    if (peak <= loudestSample) return;
-    if (peak != peak) throw LoadError("it holds a sample that is NaN");
+    if (headroom >= 0) return;
+    if (std::any_of(samples, samples + count, [](float sample) { return std::isnan(sample); })) {
+        throw LoadError("it holds a sample that is NaN");
+    }
     throw LoadError("it holds a sample that is infinite or more than 60 dB over full scale");
 }
 
@@ -64,6 +67,7 @@ class Predecoded : public Decoder {
 public:
     explicit Predecoded(Decoder& source) : samples_(source.format().frames * source.format().channels) {
         format_ = source.format();
+        format_.knownSane = true;
         source.seek(0);
         source.read(format_.frames, samples_.data());
     }
@@ -107,7 +111,7 @@ void Decoder::read(Frame frames, float* out) {
     while (frames > 0) {
         const Frame count = readSome(frames, out);
         if (count <= 0) throw LoadError("it is truncated or damaged: its audio ends early");
-        requireSane(out, count * format_.channels);
+        if (!format_.knownSane) requireSane(out, count * format_.channels);
         frames -= count;
         out += count * format_.channels;
     }

@@ -29,6 +29,7 @@ struct Format {
     std::vector<Speaker> speakers;  // empty if it does not say
     std::optional<Range> loop;      // not yet checked against the length
     Seeking seeking = Seeking::direct;
+    bool knownSane = false;  // its samples need no checking, being integers for instance
 };
 
 // Decodes bytes that outlive it. Reading begins with a seek, and never depends on what came before that.

@@ -47,7 +47,8 @@ public:
                    .frames = info_.frames,
                    .speakers = speakers(),
                    .loop = loop(),
-                   .seeking = seeking()};
+                   .seeking = seeking(),
+                   .knownSane = codec() >= SF_FORMAT_PCM_S8 && codec() <= SF_FORMAT_PCM_U8};
         if (info_.frames == SF_COUNT_MAX) {
             format_.frames = discard(static_cast<Frame>(maxSeconds * format_.rate) + 1);
         } else if (facts_.frames && padsLastBlock()) {

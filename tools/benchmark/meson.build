@@ -1,12 +1,13 @@
 openal_dep = dependency('openal', required: false, disabler: true)
+sdl_mixer_dep = dependency('SDL2_mixer', required: false, disabler: true, include_type: 'system')
 
 executable(
   'cued-bench',
-  ['daemon.cpp', 'driver.cpp', 'engine_player.cpp', 'main.cpp', 'mixing.cpp', 'openal_player.cpp', 'scene.cpp', 'worlds.cpp'],
+  ['daemon.cpp', 'driver.cpp', 'engine_player.cpp', 'loading.cpp', 'main.cpp', 'mixing.cpp', 'openal_player.cpp', 'scene.cpp', 'worlds.cpp'],
   cpp_args: [
     '-DCUED_OPENAL_CONFIG="@0@"'.format(meson.current_source_dir() / 'alsoft.conf'),
     '-DCUED_PROGRAM="@0@"'.format(cued_exe.full_path()),
   ],
-  dependencies: [engine_dep, link_dep, openal_dep],
+  dependencies: [engine_dep, link_dep, openal_dep, sdl_mixer_dep, sndfile_dep],
   build_by_default: false,
 )
