@@ -44,8 +44,9 @@ Converter::Converter(std::unique_ptr<Decoder> decoder, int rate)
       routing_(route(format().channels, format().speakers)),
       rate_(rate),
       frames_(divideUp(dsp::LongFixed{std::min(format().frames, INT64_MAX / rate)} * rate, format().rate)),
-      margin_(format().rate == rate ? 0
-                                    : std::max(filterReach, divideUp(filterReach * rate, format().rate))) {
+      margin_(format().rate == rate
+                  ? 0
+                  : std::max(filterReach, divideUp(dsp::LongFixed{filterReach} * rate, format().rate))) {
     if (frames_ <= 0) throw LoadError("it is empty: it has no frames of audio");
     if (frames_ > dsp::maxSoundFrames) {
         throw LimitError("it is longer than the limit of " + std::to_string(dsp::maxSoundFrames / rate) +

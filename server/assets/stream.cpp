@@ -65,7 +65,8 @@ bool Stream::tend() {
     const std::scoped_lock lock(decoding_);
     const std::vector<Frame> asked = takeAsked();
     if (asked.empty()) {
-        if (idleTends_ < idleTendsBeforeSweep && ++idleTends_ == idleTendsBeforeSweep) sweep(asked, 0);
+        ++idleTends_;
+        if (idleTends_ == idleTendsBeforeSweep) sweep(asked, 0);
         return false;
     }
     idleTends_ = 0;

@@ -48,7 +48,7 @@ private:
     Charge charge_;
     std::map<Frame, Chunk> held_;
     std::int64_t round_ = 0;
-    int idleTends_ = 0;
+    std::int64_t idleTends_ = 0;
     std::uint64_t asksAtSweep_ = 0;
 
     mutable std::mutex reporting_;

@@ -110,3 +110,9 @@ std::string withoutXingHeader(const std::string& mp3) {
 }
 
 }  // namespace cued::test
+
+// libvorbis's encoder, which only these tests use, leaks a table when it is set up for surround sound.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer looks for this name.
+extern "C" const char* __lsan_default_suppressions() {
+    return "leak:vorbis_encode_setup_init";
+}
