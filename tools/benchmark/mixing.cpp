@@ -41,16 +41,19 @@ Crowd makeCrowd(int count, Crowd::Style style) {
 std::vector<double> race(Player& first, Player& second, int voices) {
     constexpr int voiceBlocksInARound = 40'000;
     const int blocks = voiceBlocksInARound / voices;
-    const auto roundOf = [blocks](Player& player) -> std::function<void()> {
-        return [&player, blocks] {
-            for (int i = 1; i < blocks; ++i) player.playBlock();
+    const auto playing = [](Player& player, int count) -> std::function<void()> {
+        return [&player, count] {
+            for (int i = 1; i < count; ++i) player.playBlock();
             if (!(std::ranges::max(player.playBlock()) > 1e-3F))
                 throw std::runtime_error("a player is silent");
         };
     };
-    std::vector<double> times = bestSeconds(std::array{roundOf(first), roundOf(second)});
-    for (double& time : times) time *= 1e9 / blocks / voices / block;
-    return times;
+    // Each turn starts with a run that doesn't count, to refill the cache that the other player took.
+    const std::vector<double> seconds =
+        bestSeconds(std::array{playing(first, blocks / 2), playing(first, blocks),
+                               playing(second, blocks / 2), playing(second, blocks)});
+    const double scale = 1e9 / blocks / voices / block;
+    return {seconds[1] * scale, seconds[3] * scale};
 }
 
 void printOpenAlHeading() {
