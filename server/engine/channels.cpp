@@ -1,9 +1,11 @@
 // Channels, which nest by name, and the snapshots that lie over them.
+#include "server/engine/channels.hpp"
 #include "protocol/json.hpp"
 #include "protocol/limits.hpp"
 #include "protocol/suggest.hpp"
 #include "server/engine/handlers.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/settings.hpp"
+#include "server/engine/voices.hpp"
 
 namespace cued::engine {
 namespace {

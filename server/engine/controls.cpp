@@ -2,8 +2,14 @@
 #include <cstring>
 
 #include "protocol/limits.hpp"
+#include "server/engine/channels.hpp"
+#include "server/engine/controls.hpp"
+#include "server/engine/cues.hpp"
+#include "server/engine/endings.hpp"
+#include "server/engine/fades.hpp"
 #include "server/engine/handlers.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/settings.hpp"
+#include "server/engine/voices.hpp"
 
 namespace cued::engine {
 namespace {

@@ -1,9 +1,14 @@
 // What a name plays.
+#include "server/engine/cues.hpp"
 #include "protocol/json.hpp"
 #include "protocol/limits.hpp"
 #include "protocol/suggest.hpp"
+#include "server/engine/describe.hpp"
+#include "server/engine/endings.hpp"
 #include "server/engine/handlers.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/nodes.hpp"
+#include "server/engine/settings.hpp"
+#include "server/engine/voices.hpp"
 
 namespace cued::engine {
 namespace {
@@ -58,7 +63,7 @@ void updateOptions(Core& core, Stage& stage, Cue& cue) {
 
 void swapUnderLoops(Core& core, Cue& cue, const Declaration& before) {
     for (Voice* voice : cue.voices) {
-        const auto old = std::ranges::find(before.takes, voice->sounds.back(), &Take::sound);
+        const auto old = std::ranges::find(before.takes, voice->sound, &Take::sound);
         if (!voice->loop || voice->stopping || old == before.takes.end()) continue;
         const auto& takes = cue.declared.takes;
         const auto same = std::ranges::find(takes, old->path, &Take::path);

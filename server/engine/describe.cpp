@@ -1,7 +1,10 @@
 // A stage's state, as the requests that would rebuild it.
+#include "server/engine/describe.hpp"
 #include "protocol/limits.hpp"
+#include "server/engine/cues.hpp"
 #include "server/engine/inputs.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/loads.hpp"
+#include "server/engine/settings.hpp"
 
 namespace cued::engine {
 namespace {
@@ -148,16 +151,16 @@ PlayOptions describeVoice(const Core& core, const Voice& voice) {
         voice.tuning.paused
             ? 0
             : static_cast<double>(std::max<Frame>(0, core.seen - voice.start)) * voice.tuning.speed;
-    const dsp::Playhead playhead{*voice.sounds.back(), true, voice.offset + std::llround(played)};
+    const dsp::Playhead playhead{*voice.sound, true, voice.offset + std::llround(played)};
     return {.at = asked.positioned ? Point{asked.at} : Point{},
             .channel = voice.channel->name,
             .volume = asked.volume,
             .speed = asked.speed,
             .pan = asked.pan,
             .offsetMs = std::fmod(core.milliseconds(playhead.position()), limits::durationMs),
-            .spatial = asked.spatial,
-            .facing = given(asked.facing),
-            .velocity = given(asked.velocity),
+            .spatial = *asked.spatial,
+            .facing = given(asked.bearing().facing),
+            .velocity = given(asked.bearing().velocity),
             .virtualize = asked.virtualize,
             .lowpassHz = asked.lowpassHz,
             .occlusion = asked.occlusion,

@@ -1,6 +1,9 @@
 // How a voice stops, and what its news from the mixer means to the clients.
+#include "server/engine/endings.hpp"
+#include "server/engine/fades.hpp"
 #include "server/engine/inputs.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/inspect.hpp"
+#include "server/engine/loads.hpp"
 
 namespace cued::engine {
 namespace {
@@ -46,7 +49,7 @@ void freeNumber(ById<Entry>& numbers, Id number, const Voice& voice, VoiceOf voi
 
 void endHandlesAndRequests(Core& core, Voice& voice, EndReason reason) {
     Stage& stage = *voice.stage;
-    for (const Handle& handle : voice.handles) {
+    for (const Handle& handle : voice.handles()) {
         if (Client* owner = core.findClient(handle.owner))
             freeNumber(owner->handles, handle.number, voice, std::identity{});
         core.emit(stage, VoiceEnded{handle.number, voice.cue->name(), reason, handle.owner},
@@ -64,15 +67,25 @@ void endHandlesAndRequests(Core& core, Voice& voice, EndReason reason) {
 }
 
 void reportDamage(Core& core, const Voice& voice) {
-    const auto damage = assets::damage(*voice.sounds.back());
+    const auto damage = assets::damage(*voice.sound);
     if (!damage) return;
     AssetFailed event{.reason = *damage, .cue = voice.cue->name()};
     for (const Take& take : voice.cue->declared.takes) {
-        if (take.sound != voice.sounds.back() || take.path.empty()) continue;
+        if (take.sound != voice.sound || take.path.empty()) continue;
         event.path = take.path;
         event.url = urlOf(take);
     }
     core.emit(*voice.stage, event);
+}
+
+void retireOldSounds(Core& core, const Voice& voice, std::size_t most = SIZE_MAX) {
+    const auto found = voice.stage->swappedOut.find(&voice);
+    if (found == voice.stage->swappedOut.end()) return;
+    auto& sounds = found->second;
+    const auto kept = sounds.begin() + static_cast<std::ptrdiff_t>(std::min(most, sounds.size()));
+    for (auto sound = sounds.begin(); sound != kept; ++sound) core.mixer.retire(std::move(*sound));
+    sounds.erase(sounds.begin(), kept);
+    if (sounds.empty()) voice.stage->swappedOut.erase(found);
 }
 
 // It is past being joined, followed or restarted.
@@ -94,7 +107,7 @@ void onEnded(Core& core, Voice& voice, const mixer::Notice& notice) {
     const mixer::Ending ending = voice.live.ending;
     const auto skip = skipReasonOf(ending);
     if (voice.started) core.lastSound = std::max(core.lastSound, notice.frame + notice.count);
-    if (ending == mixer::Ending::finished && voice.sounds.back()->streamed()) reportDamage(core, voice);
+    if (ending == mixer::Ending::finished && voice.sound->streamed()) reportDamage(core, voice);
     withdraw(core, voice);
     announceStart(core, voice);
     if (skip) core.emit(stage, CueSkipped{.cue = voice.cue->name(), .reason = *skip});
@@ -102,6 +115,7 @@ void onEnded(Core& core, Voice& voice, const mixer::Notice& notice) {
     if (voice.node && voice.started) core.emit(stage, NodeEnded{voice.node->declared.node, voice.row});
     rememberEnding(stage, voice);
     detachFade(voice);
+    retireOldSounds(core, voice);
 
     std::erase(stage.tempoVoices, &voice);
     stage.directVoices -= voice.countedDirect ? 1 : 0;
@@ -112,9 +126,9 @@ void onEnded(Core& core, Voice& voice, const mixer::Notice& notice) {
 }
 
 template <class Event>
-void announceSuspension(Core& core, const Voice& voice) {
+void announceSuspension(Core& core, Voice& voice) {
     if (voice.named) core.emit(*voice.stage, Event{.cue = voice.cue->name()});
-    for (const Handle& handle : voice.handles) {
+    for (const Handle& handle : voice.handles()) {
         core.emit(*voice.stage, Event{handle.number, voice.cue->name(), handle.owner},
                   {.owner = handle.owner});
     }
@@ -151,8 +165,8 @@ void stopVoice(Core& core, Voice& voice, double fadeMs, ClientId by) {
 }
 
 void tellMirrors(Core& core, Voice& voice, const Changes& changes, ClientId by) {
-    for (const Handle& handle : voice.handles) {
-        if (handle.owner == by && voice.handles.size() == 1) continue;
+    for (const Handle& handle : voice.handles()) {
+        if (handle.owner == by && voice.handles().size() == 1) continue;
         core.emit(*voice.stage, VoiceChanged{handle.number, !voice.stopping, changes, handle.owner},
                   {.owner = handle.owner, .mirrorsOnly = true});
     }
@@ -161,7 +175,7 @@ void tellMirrors(Core& core, Voice& voice, const Changes& changes, ClientId by) 
 void announceStart(Core& core, Voice& voice) {
     if (!voice.started) return;
     const double startMs = core.clockMs(*voice.stage, voice.start);
-    for (Handle& handle : voice.handles) {
+    for (Handle& handle : voice.handles()) {
         if (std::exchange(handle.announced, true)) continue;
         core.emit(*voice.stage,
                   VoiceStarted{.voice = handle.number,
@@ -199,13 +213,12 @@ void onVoiceNotice(Core& core, Voice& voice, const mixer::Notice& notice) {
             break;
         case mixer::News::swapped:
             // `count` swaps have taken effect, or been passed over for a later one.
-            for (std::size_t i = 0; i < notice.count; ++i) core.mixer.retire(std::move(voice.sounds[i]));
-            voice.sounds.erase(voice.sounds.begin(), voice.sounds.begin() + notice.count);
+            retireOldSounds(core, voice, notice.count);
             break;
         case mixer::News::late:
             if (!core.journalling) break;
             core.host.onEntry({notice.frame, core.lastJournalledSeen, 0, voice.stage->name,
-                               protocol::Message::of(Late{voice.serial, voice.stage->name})});
+                               protocol::Message::of(Late{voice.live.serial, voice.stage->name})});
             break;
         default:
             break;

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 
+#include "server/engine/describe.hpp"
+#include "server/engine/endings.hpp"
+#include "server/engine/fades.hpp"
 #include "server/engine/handlers.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/loads.hpp"
+#include "server/engine/stages.hpp"
 
 namespace cued::engine {
 namespace {
@@ -23,7 +27,8 @@ void forceLate(Core& core, const Late& late) {
     Stage* stage = stageNamed(core, late.stage);
     if (stage == nullptr) return;
     for (const auto& voice : stage->voices) {
-        if (voice->serial == late.serial) core.mixer.post([live = &voice->live] { live->forcedLate = true; });
+        if (voice->live.serial == late.serial)
+            core.mixer.post([live = &voice->live] { live->forcedLate = true; });
     }
 }
 

@@ -1,6 +1,10 @@
+#include "server/engine/fades.hpp"
+#include "server/engine/channels.hpp"
+#include "server/engine/controls.hpp"
 #include "server/engine/easing.hpp"
+#include "server/engine/endings.hpp"
 #include "server/engine/handlers.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/settings.hpp"
 
 namespace cued::engine {
 namespace {

@@ -3,8 +3,10 @@
 #include <array>
 #include <charconv>
 
+#include "server/engine/controls.hpp"
 #include "server/engine/handlers.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/inspect.hpp"
+#include "server/engine/loads.hpp"
 
 namespace cued::engine {
 namespace {

@@ -4,8 +4,10 @@
 #include "protocol/bank_file.hpp"
 #include "protocol/json.hpp"
 #include "protocol/limits.hpp"
+#include "server/engine/cues.hpp"
 #include "server/engine/handlers.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/loads.hpp"
+#include "server/engine/settings.hpp"
 
 namespace cued::engine {
 namespace {

@@ -32,7 +32,9 @@ struct IdHash {
     }
 };
 template <class T>
-using ById = tsl::robin_map<Id, T, IdHash>;
+struct ById : tsl::robin_map<Id, T, IdHash> {
+    ById() { this->max_load_factor(0.8F); }
+};
 
 // A fade, from its request until its notice.
 struct Fade {
@@ -128,15 +130,21 @@ struct Shared {
         bool released = false;
     };
     std::vector<Request> requests;
+    std::vector<Handle> handles;
     bool once = false;
 };
 
 // What a voice was asked for. Its cue, source and channel have their say in retune().
 struct Asked {
-    Spatial spatial;
+    struct Bearing {
+        Vec3 facing;
+        Vec3 velocity;
+    };
+    Bearing bearing() const { return givenBearing ? *givenBearing : Bearing{}; }
+
+    std::shared_ptr<const Spatial> spatial;  // a map's voices are mostly alike in this
+    std::unique_ptr<Bearing> givenBearing;   // and most have none of this
     Vec3 at;
-    Vec3 facing;
-    Vec3 velocity;
     double volume = 1;
     double speed = 1;
     float pan = 0;
@@ -151,6 +159,7 @@ struct Asked {
     bool suspended = false;
 };
 
+// A map may hold a hundred thousand of these, and each is to cost under 1 KB with all that lists it.
 struct Voice {
     mixer::Voice live;
     Stage* stage = nullptr;
@@ -158,14 +167,13 @@ struct Voice {
     std::shared_ptr<Channel> channel;
     std::shared_ptr<Source> source;
     std::shared_ptr<Node> node;
-    std::vector<std::shared_ptr<const dsp::Sound>>
-        sounds;  // the last is current; the others are being swapped out
-    std::vector<Handle> handles;
+    std::shared_ptr<const dsp::Sound> sound;
+    Handle ownHandle;  // unless it is shared
     std::unique_ptr<Shared> shared;
     Fade* fade = nullptr;
     Asked asked;
     mixer::Tuning tuning;  // as last sent
-    std::int64_t serial = 0;
+
     Frame start = 0;  // a guess, until it has started
     Frame offset = 0;
     double firstVolume = 1;
@@ -179,6 +187,10 @@ struct Voice {
     bool started = false;
     bool stopping = false;
     bool countedDirect = false;
+
+    std::span<Handle> handles() {
+        return shared ? shared->handles : std::span{&ownHandle, ownHandle.number != 0 ? 1U : 0U};
+    }
 };
 
 struct Node {
@@ -230,6 +242,9 @@ struct Stage {
 
     std::vector<std::unique_ptr<Voice>> voices;
     std::vector<Voice*> tempoVoices;  // oldest first
+    std::shared_ptr<const Spatial> lastSpatial = std::make_shared<const Spatial>();
+    // Voices' old sounds, oldest first, while the mixer may still be playing them.
+    std::unordered_map<const Voice*, std::vector<std::shared_ptr<const dsp::Sound>>> swappedOut;
     std::int64_t nextSerial = 1;
     std::size_t directVoices = 0;
     std::size_t voiceCapacity = 0;

@@ -1,9 +1,14 @@
 // Sound nodes: sounds that start and stop as their rows come into range and leave it.
+#include "server/engine/nodes.hpp"
 #include "protocol/json.hpp"
 #include "protocol/limits.hpp"
 #include "protocol/suggest.hpp"
+#include "server/engine/channels.hpp"
+#include "server/engine/cues.hpp"
+#include "server/engine/endings.hpp"
 #include "server/engine/handlers.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/settings.hpp"
+#include "server/engine/voices.hpp"
 
 namespace cued::engine {
 namespace {

@@ -1,9 +1,17 @@
 // The ops that start a sound.
+#include "server/engine/playing.hpp"
 #include "protocol/json.hpp"
 #include "protocol/limits.hpp"
+#include "server/engine/channels.hpp"
+#include "server/engine/controls.hpp"
+#include "server/engine/cues.hpp"
+#include "server/engine/describe.hpp"
 #include "server/engine/easing.hpp"
+#include "server/engine/endings.hpp"
+#include "server/engine/fades.hpp"
 #include "server/engine/handlers.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/inspect.hpp"
+#include "server/engine/voices.hpp"
 
 namespace cued::engine {
 namespace {
@@ -109,7 +117,7 @@ Voice& startNamedLoop(Call& call, Launch plan) {
 void giveHandle(Call& call, Voice& voice, std::optional<Id> number) {
     if (!number) return;
     Core& core = call.core;
-    voice.handles.push_back({call.client.id, *number});
+    (voice.shared ? voice.shared->handles.emplace_back() : voice.ownHandle) = {call.client.id, *number};
     call.client.handles[*number] = &voice;
     call.client.numbersThings = true;
     if (!voice.started) return;

@@ -3,8 +3,10 @@
 
 #include "protocol/json.hpp"
 #include "protocol/limits.hpp"
+#include "server/engine/channels.hpp"
 #include "server/engine/handlers.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/settings.hpp"
+#include "server/engine/voices.hpp"
 
 namespace cued::engine {
 namespace {

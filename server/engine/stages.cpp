@@ -2,8 +2,14 @@
 #include <algorithm>
 
 #include "protocol/limits.hpp"
+#include "server/engine/channels.hpp"
+#include "server/engine/endings.hpp"
 #include "server/engine/handlers.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/nodes.hpp"
+#include "server/engine/playing.hpp"
+#include "server/engine/settings.hpp"
+#include "server/engine/stages.hpp"
+#include "server/engine/voices.hpp"
 
 namespace cued::engine {
 namespace {
@@ -122,7 +128,7 @@ void dropHandles(Core& core, Client& client) {
     for (const auto& [number, voice] : handles) {
         // A paused one-shot that no one can resume would never end.
         if (!voice->loop && !voice->asked.paused) continue;
-        if (std::ranges::any_of(voice->handles, stillOwned)) continue;
+        if (std::ranges::any_of(voice->handles(), stillOwned)) continue;
         if (voice->shared) voice->shared->once = false;
         if (!voice->shared || voice->shared->requests.empty()) stopVoice(core, *voice, defaultStopMs);
     }

@@ -2,7 +2,11 @@
 #include <numbers>
 
 #include "protocol/limits.hpp"
-#include "server/engine/rules.hpp"
+#include "server/engine/channels.hpp"
+#include "server/engine/cues.hpp"
+#include "server/engine/inspect.hpp"
+#include "server/engine/settings.hpp"
+#include "server/engine/voices.hpp"
 
 namespace cued::engine {
 namespace {
@@ -22,7 +26,7 @@ Spatial spatialOf(const Stage& stage, const Cue& cue, const Source* source, cons
 mixer::Spatial mixerSpatial(const Voice& voice) {
     if (!voice.asked.positioned) return {};
     constexpr std::array routes{dsp::Route::hrtf, dsp::Route::equalPower, dsp::Route::planar};
-    const Spatial spatial = spatialOf(*voice.stage, *voice.cue, voice.source.get(), voice.asked.spatial);
+    const Spatial spatial = spatialOf(*voice.stage, *voice.cue, voice.source.get(), *voice.asked.spatial);
     const Cone cone = spatial.cone.value_or(Cone{.outerGain = 1});
     const auto halfAngle = [](double degrees) {
         return static_cast<float>(degrees * std::numbers::pi / 360);
@@ -80,7 +84,7 @@ mixer::Tuning tuningOf(const Voice& voice) {
 
 void growLists(Core& core, Stage& stage) {
     if (stage.voices.size() <= stage.voiceCapacity) return;
-    stage.voiceCapacity = stage.voices.size() + stage.voices.size() / 4 + 32;
+    stage.voiceCapacity = stage.voices.size() + stage.voices.size() / 8 + 32;
     auto lists = std::make_shared<mixer::VoiceLists>(stage.voiceCapacity);
     core.mixer.post([live = &stage.live, larger = lists.get()] { live->growInto(*larger); });
     core.mixer.retire(std::move(lists));
@@ -107,14 +111,22 @@ const Take& pickTake(const Core& core, Name& entry, Cue& cue) {
     return takes[cue.lastTake = index];
 }
 
-Asked askedFor(const Core& core, Name& entry, const Launch& launch) {
+void setBearing(Asked& asked, const Point& facing, const Point& velocity) {
+    if (!facing && !velocity) return;
+    if (!asked.givenBearing) asked.givenBearing = std::make_unique<Asked::Bearing>();
+    Asked::Bearing& bearing = *asked.givenBearing;
+    bearing = {facing.over(bearing.facing), velocity.over(bearing.velocity)};
+}
+
+Asked askedFor(const Core& core, Stage& stage, Name& entry, const Launch& launch) {
     const PlayOptions& options = launch.options;
     const Cue& cue = *launch.cue;
     const Source* source = launch.source.get();
-    Asked asked{.spatial = options.spatial,
+    if (*stage.lastSpatial != options.spatial)
+        stage.lastSpatial = std::make_shared<const Spatial>(options.spatial);
+    Asked asked{.spatial = stage.lastSpatial,
                 .at = source != nullptr ? source->at : options.at.over({}),
-                .facing = options.facing.over(source != nullptr ? source->facing.over({}) : Vec3{}),
-                .velocity = options.velocity.over(source != nullptr ? source->velocity.over({}) : Vec3{}),
+
                 .volume = options.volume.value_or(cue.options.volume),
                 .speed = options.speed,
                 .pan = static_cast<float>(options.pan),
@@ -123,6 +135,8 @@ Asked askedFor(const Core& core, Name& entry, const Launch& launch) {
                 .reverb = static_cast<float>(options.reverb),
                 .positioned = source != nullptr || static_cast<bool>(options.at),
                 .virtualize = options.virtualize};
+    if (source != nullptr) setBearing(asked, source->facing, source->velocity);
+    setBearing(asked, options.facing, options.velocity);
     if (cue.options.volumeVariation > 0)
         asked.volume *= 1 - draw(core, entry.random, cue.name()) * cue.options.volumeVariation;
     if (cue.options.pitchVariation > 0)
@@ -133,11 +147,11 @@ Asked askedFor(const Core& core, Name& entry, const Launch& launch) {
 
 // The mixer has not seen it yet, so it is still ours to write.
 void prepareLive(const Core& core, Voice& voice, const Launch& launch) {
-    const dsp::Sound& sound = *voice.sounds.back();
+    const dsp::Sound& sound = *voice.sound;
     const Asked& asked = voice.asked;
     mixer::Voice& live = voice.live;
     live.owner = &voice;
-    live.serial = voice.serial;
+    live.serial = voice.stage->nextSerial++;
     live.cue = &voice.cue->live;
     live.channel = &voice.channel->live;
     live.source = voice.source ? &voice.source->live : nullptr;
@@ -150,8 +164,8 @@ void prepareLive(const Core& core, Voice& voice, const Launch& launch) {
     live.mono = asked.positioned;
     live.ending = launch.skip;
     live.emitter = {{asked.at.x, asked.at.y, asked.at.z},
-                    narrow(unit(asked.facing)),
-                    narrow(asked.velocity),
+                    narrow(unit(asked.bearing().facing)),
+                    narrow(asked.bearing().velocity),
                     mixerSpatial(voice)};
     live.volume.preset(launch.fromSilence ? 0 : static_cast<float>(asked.volume));
     live.tune(voice.tuning, 0);
@@ -203,11 +217,11 @@ Voice& launch(Core& core, Stage& stage, const Launch& launch) {
     voice.cue = launch.cue;
     voice.channel = makeChannel(core, stage, launch.channel, launch.by);
     voice.source = launch.source;
-    voice.sounds.push_back(pickTake(core, entry, *launch.cue).sound);
-    voice.asked = askedFor(core, entry, launch);
+    voice.sound = pickTake(core, entry, *launch.cue).sound;
+    voice.asked = askedFor(core, stage, entry, launch);
     voice.firstVolume = voice.asked.volume;
     voice.tuning = tuningOf(voice);
-    voice.serial = stage.nextSerial++;
+
     voice.start = std::max(core.seen + launch.timing.delay, launch.timing.when);
     voice.offset = core.frames(launch.options.offsetMs);
     voice.loop = launch.loop;
@@ -269,11 +283,10 @@ void moveVoice(Core& core, Voice& voice, const Vec3& at) {
 
 void aimVoice(Core& core, Voice& voice, const Point& facing, const Point& velocity) {
     if (!facing && !velocity) return;
-    Asked& asked = voice.asked;
-    asked.facing = facing.over(asked.facing);
-    asked.velocity = velocity.over(asked.velocity);
-    core.mixer.post([live = &voice.stage->live, &voice, way = narrow(unit(asked.facing)),
-                     speed = narrow(asked.velocity)] {
+    setBearing(voice.asked, facing, velocity);
+    const Asked& asked = voice.asked;
+    core.mixer.post([live = &voice.stage->live, &voice, way = narrow(unit(asked.bearing().facing)),
+                     speed = narrow(asked.bearing().velocity)] {
         mixer::Emitter& emitter = live->changeEmitter(voice.live);
         emitter.facing = way;
         emitter.velocity = speed;
@@ -281,10 +294,10 @@ void aimVoice(Core& core, Voice& voice, const Point& facing, const Point& veloci
 }
 
 void swapSound(Core& core, Voice& voice, std::shared_ptr<const dsp::Sound> sound) {
-    if (sound == voice.sounds.back()) return;
+    if (sound == voice.sound) return;
     core.mixer.post(
         [live = &voice.stage->live, &voice, next = sound.get()] { live->swapSound(voice.live, *next); });
-    voice.sounds.push_back(std::move(sound));
+    voice.stage->swappedOut[&voice].push_back(std::exchange(voice.sound, std::move(sound)));
 }
 
 }  // namespace cued::engine

@@ -37,7 +37,7 @@ public:
 
     void aim(float target, Frame frames) {
         target_ = target;
-        left_ = frames;
+        left_ = static_cast<std::uint32_t>(std::min<Frame>(frames, UINT32_MAX));  // over a day at 48 kHz
         if (frames == 0) value_ = target;
     }
     void finish() { aim(target_, 0); }
@@ -48,7 +48,7 @@ public:
         if (left_ == 0) return from;
         const Frame frames = std::min<Frame>(left_, block - first);
         value_ += (target_ - value_) * static_cast<double>(frames) / static_cast<double>(left_);
-        left_ -= frames;
+        left_ -= static_cast<std::uint32_t>(frames);
         if (left_ == 0) value_ = target_;
         return {from, value(), first + static_cast<int>(frames)};
     }
@@ -60,7 +60,7 @@ public:
 private:
     double value_;  // a float would stall in a glide of many minutes
     float target_;
-    Frame left_ = 0;
+    std::uint32_t left_ = 0;
 };
 
 // Follows a gain exactly while it is continuous, and spreads any jump in it over a short time. So mutes,

@@ -59,7 +59,7 @@ void Stage::leaveSleep(Voice& voice) {
     auto& list = voice.sleep == Sleep::dozing ? lists_.dozing : lists_.suspended;
     list[voice.sleepIndex] = list.back();
     list[voice.sleepIndex].voice->sleepIndex = voice.sleepIndex;
-    list.pop_back();
+    list.pop();
     voice.sleep = Sleep::none;
 }
 
@@ -95,10 +95,10 @@ void Stage::wakeSleepers() {
 
 // At the end of a voice's block. True if it needs no attention in the next.
 bool Stage::trySleep(Voice& voice) {
-    const auto enter = [&](Sleep sleep, std::vector<Sleeper>& list, const Sleeper& sleeper) {
+    const auto enter = [&](Sleep sleep, Sleepers& list, const Sleeper& sleeper) {
         voice.sleep = sleep;
         voice.sleepIndex = static_cast<std::uint32_t>(list.size());
-        list.push_back(sleeper);
+        list.push(sleeper);
     };
     voice.playedTo = block_.end();
     if (voice.phase == Phase::waiting) {

@@ -19,12 +19,15 @@ void moveInto(std::vector<T>& list, std::vector<T>& larger) {
     list.swap(larger);
 }
 
+void moveInto(Sleepers& list, Sleepers& larger) {
+    for (std::size_t i = 0; i < list.size(); ++i) larger.push(list[i]);
+    std::swap(list, larger);
+}
+
 }  // namespace
 
-VoiceLists::VoiceLists(std::size_t capacity) {
+VoiceLists::VoiceLists(std::size_t capacity) : sleeperRoom(capacity) {
     makeRoomIn(awake, capacity);
-    makeRoomIn(dozing, capacity);
-    makeRoomIn(suspended, capacity);
     makeRoomIn(contenders, capacity);
 }
 
@@ -32,6 +35,7 @@ void Stage::growInto(VoiceLists& lists) {
     moveInto(lists_.awake, lists.awake);
     moveInto(lists_.dozing, lists.dozing);
     moveInto(lists_.suspended, lists.suspended);
+    lists_.sleeperRoom.swap(lists.sleeperRoom);
     moveInto(lists_.contenders, lists.contenders);
 }
 
@@ -88,8 +92,7 @@ void Stage::stop(Voice& voice, Frame fadeFrames, Ending ending) {
 
 void Stage::stopUnasked(Voice& voice, Frame fadeFrames, Ending ending) {
     if (voice.ending != Ending::none) return;
-    block_.notices.report(voice.stoppingNotice,
-                          {.subject = voice.owner, .frame = block_.start, .news = News::stopping});
+    block_.notices.mention({.subject = voice.owner, .frame = block_.start, .news = News::stopping});
     stop(voice, fadeFrames, ending);
 }
 

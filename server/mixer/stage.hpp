@@ -24,6 +24,24 @@ struct Sleeper {
     bool wakeCanWait = false;
 };
 
+// A voice sleeps in one of two lists, so they share their room and grow towards each other.
+class Sleepers {
+public:
+    Sleepers(Sleeper* first, std::ptrdiff_t direction) : first_{first}, direction_{direction} {}
+
+    std::size_t size() const { return size_; }
+    bool empty() const { return size_ == 0; }
+    Sleeper& operator[](std::size_t index) { return first_[direction_ * static_cast<std::ptrdiff_t>(index)]; }
+    Sleeper& back() { return (*this)[size_ - 1]; }
+    void push(const Sleeper& sleeper) { (*this)[size_++] = sleeper; }
+    void pop() { --size_; }
+
+private:
+    Sleeper* first_;
+    std::ptrdiff_t direction_;
+    std::size_t size_ = 0;
+};
+
 struct Contender {
     std::int32_t priority = 0;
     float loudness = 0;
@@ -32,11 +50,12 @@ struct Contender {
 
 // Built on the control thread with room for every voice, so that the audio thread never grows one.
 struct VoiceLists {
-    explicit VoiceLists(std::size_t capacity = 0);
+    explicit VoiceLists(std::size_t capacity = 1);
 
     std::vector<Voice*> awake;
-    std::vector<Sleeper> dozing;     // checked every block
-    std::vector<Sleeper> suspended;  // checked in turn
+    std::vector<Sleeper> sleeperRoom;
+    Sleepers dozing{&sleeperRoom.front(), 1};     // checked every block
+    Sleepers suspended{&sleeperRoom.back(), -1};  // checked in turn
     std::vector<Contender> contenders;
 };
 

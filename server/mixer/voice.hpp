@@ -119,14 +119,14 @@ struct Voice {
     Cue* cue = nullptr;
     Voice* older = nullptr;
     Voice* newer = nullptr;
-    std::int64_t serial = 0;
-    Frame playedTo = 0;  // while asleep
+    std::int64_t serial = 0;  // never changes, so any thread may read it
+    Frame playedTo = 0;       // while asleep
     Frame virtualSince = 0;
     std::uint32_t sleepIndex = 0;
     std::uint32_t nextBeat = 0;
     std::uint32_t swapsAsked = 0;
     Notice startedNotice;
-    Notice stoppingNotice;
+
     Notice endedNotice;
 
     void tune(const Tuning& next, Frame blendFrames) {

@@ -11,7 +11,11 @@ std::size_t cued::test::heapCalls() noexcept {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the runtimes chose these names.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || __has_feature(address_sanitizer) || \
+    __has_feature(thread_sanitizer)
 
 // A sanitizer owns malloc, and reports each call.
 extern "C" {

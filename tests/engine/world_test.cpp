@@ -3,6 +3,9 @@
 #include <cmath>
 #include <map>
 
+#include "protocol/requests.hpp"
+#include "tests/engine/heap.hpp"
+
 namespace cued::test {
 
 TEST_CASE_FIXTURE(Panned, "sounds go through a source, and move with it") {
@@ -223,6 +226,27 @@ TEST_CASE_FIXTURE(Rig, "walking and teleporting over a map of loops makes no cli
     CHECK(resumes.size() > 100);
     for (const auto& voice : resumes) CHECK(voice.second == 1);
     CHECK(ask("stats") == has("voices:2500 audible:24"));
+}
+
+TEST_CASE_FIXTURE(Stocked, "a suspended loop takes under 1 KB") {
+    constexpr int loops = 50'000;
+    send("hello events:[]");
+    // What the budget's voices need to be mixed is set aside here, and is no part of a suspended loop.
+    for (int i = 0; i < 1024; ++i) send("play cue:tick at:[1,0,0] volume:0");
+    skip(4);
+    const std::size_t before = heapBytes();
+    for (int i = 1; i <= loops; ++i) {
+        const protocol::Play play{
+            .cue = "flat",
+            .voice = i,
+            .options = {.at = {5000.0 + i, 0}, .loop = true, .spatial = {.cull = true}}};
+        engine().apply(id(), {protocol::Message::of(play)});
+        if (i % 1000 == 0) step();
+    }
+    skip(200);
+    CHECK(ask("stats") == has("suspendedLoops:$", {loops}));
+    const std::size_t bytesEach = (heapBytes() - before) / loops;
+    CHECK(bytesEach < 1024);
 }
 
 TEST_CASE_FIXTURE(Rig, "stats counts the assets' bytes, and passes on the driver's load") {
