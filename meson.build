@@ -3,7 +3,16 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=c++20', 'warning_level=2', 'buildtype=custom', 'optimization=2', 'debug=false'],
+  default_options: [
+    'cpp_std=c++20',
+    'warning_level=2',
+    'buildtype=custom',
+    'optimization=2',
+    'debug=false',
+    # Headers, not code, take most of the compiler's time and the linter's.
+    'unity=on',
+    'unity_size=16',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
