@@ -5,6 +5,8 @@ client_include = [include_directories('include'), public_protocol_include]
 client_libs = both_libraries(
   'cued',
   [
+    'c/api.cpp',
+    'c/bridge.cpp',
     'src/backlog.cpp',
     'src/calls.cpp',
     'src/channel_mirror.cpp',
@@ -45,4 +47,5 @@ meson.override_dependency('cued', client_dep)
 
 if not meson.is_subproject()
   subdir('examples')
+  subdir('packaging')
 endif

@@ -52,6 +52,7 @@ void ChannelMirror::predict(std::string_view name, const ChannelSettings& settin
 }
 
 void ChannelMirror::predictNone() {
+    ++era_;
     for (auto& [name, channel] : channels_) {
         channel.exists.predict(false, calls_);
         channel.volume.predict(1, calls_);
@@ -77,6 +78,7 @@ void ChannelMirror::report(std::string_view name, const ChannelSettings& setting
 }
 
 void ChannelMirror::reportNone() {
+    ++era_;
     for (auto& [name, channel] : channels_) {
         channel.reported = {};
         channel.exists.report(false);

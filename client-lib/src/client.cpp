@@ -223,6 +223,12 @@ void Client::removeNode(std::string_view name) {
     session_->send(protocol::RemoveNode{std::string{name}});
 }
 
+void Client::setAudible(std::string_view node, const std::optional<std::vector<bool>>& rows) {
+    protocol::SetAudible op{std::string{node}};
+    if (rows) op.rows.emplace(rows->begin(), rows->end());
+    session_->send(std::move(op));
+}
+
 void Client::setSlice(const Slice& slice) {
     session_->send(protocol::SetSlice{slice});
 }

@@ -30,6 +30,7 @@ Declaration declarationIn(protocol::View body) {
 void bindCue(CueMirror::Cue& cue, const Command& command) {
     cue.declaration = command.body;
     cue.buffer = command.buffer;
+    cue.channelEra = 0;
     cue.options = declarationIn(command.body).options;
 }
 

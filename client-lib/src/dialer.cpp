@@ -96,6 +96,7 @@ Dialer::~Dialer() {
     lifeline_ = {};
     if (process_ && !link::awaitReady(process_.get(), POLLIN, link::after(exitTimeout))) {
         ::syscall(SYS_pidfd_send_signal, process_.get(), SIGKILL, nullptr, 0);
+        link::awaitReady(process_.get(), POLLIN, link::after(exitTimeout));
     }
 }
 

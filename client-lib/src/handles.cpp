@@ -60,6 +60,10 @@ detail::Outcome::Value readProgress(protocol::Json reply) {
 
 }  // namespace
 
+Id Fade::id() const {
+    return record_ ? record_->id : 0;
+}
+
 bool Fade::running() const {
     return readRecord(record_, [](const FadeRecord& fade) { return !fade.ended; });
 }
@@ -273,12 +277,6 @@ std::string Node::name() const {
 
 bool Node::exists() const {
     return readRecord(record_, [](const detail::NodeRecord& node) { return !node.ended; });
-}
-
-void Node::setAudible(const std::optional<std::vector<bool>>& rows) const {
-    protocol::SetAudible op{name()};
-    if (rows) op.rows.emplace(rows->begin(), rows->end());
-    control(record_, std::move(op));
 }
 
 void Node::remove() const {

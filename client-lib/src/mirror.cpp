@@ -30,11 +30,13 @@ void overlay(Spatial& into, const Spatial& from) {
 }
 
 std::optional<std::string_view> Mirror::predictPlay(std::string_view cue, const PlayOptions& options) {
-    const CueOptions* defaults = cues.require(cue).options;
+    CueMirror::Cue& entry = cues.require(cue);
+    const CueOptions* defaults = entry.options;
     if (!options.channel && (options.source || defaults == nullptr)) return std::nullopt;
     const auto& given = options.channel ? options.channel : defaults->channel;
     const std::string_view channel = given ? std::string_view{*given} : defaultChannel;
-    channels.predictUse(channel);
+    if (options.channel || std::exchange(entry.channelEra, channels.era()) != channels.era())
+        channels.predictUse(channel);
     return channel;
 }
 

@@ -65,6 +65,8 @@ public:
     const Channel& operator[](std::string_view name) const;
     std::vector<std::string> names() const;
     Named<ChannelSettings> reported() const;
+    // Changes whenever a channel may have ceased to exist.
+    std::uint64_t era() const { return era_; }
 
     Channel& predictUse(std::string_view name);
     void predict(std::string_view name, const ChannelSettings& settings);
@@ -78,6 +80,7 @@ private:
     const Calls& calls_;
     ByName<Channel> channels_;
     std::uint64_t ranks_ = 0;
+    std::uint64_t era_ = 1;
 };
 
 class CueMirror {
@@ -92,6 +95,7 @@ public:
         protocol::Message declaration;
         Buffer buffer;
         const CueOptions* options = nullptr;
+        std::uint64_t channelEra = 0;  // in which its default channel was last seen to exist
     };
 
     explicit CueMirror(const Calls& calls) : calls_{calls} {}

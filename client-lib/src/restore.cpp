@@ -35,7 +35,6 @@ void appendChanges(std::vector<Command>& commands, Target target, const Changes&
 void restore(const VoiceRecord& voice, std::vector<Command>& commands) {
     Changes rest = voice.values.now();
     PlayOptions options = resumed(voice.options);
-    options.channel = voice.channel;
     options.volume = std::exchange(rest.volume, {});
     options.speed = *std::exchange(rest.speed, {});
     options.pan = *std::exchange(rest.pan, {});

@@ -145,6 +145,8 @@ void Roster::predict(const protocol::Crossfade& op) {
     if (rising == nullptr || op.play.options.channel) return;
     if (falling != nullptr) rising->channel = falling->channel;
     if (op.from.channel) rising->channel = *op.from.channel;
+    // So that it is restored there.
+    if (falling != nullptr || op.from.channel) rising->options.channel = rising->channel;
 }
 
 void Roster::predict(const protocol::Release& op) {
@@ -209,6 +211,7 @@ void Roster::followVoice(protocol::View event, Id self) {
     };
     if (const auto* started = event.as<VoiceStarted>(); VoiceRecord* voice = own(started)) {
         voice->cue = started->cue;
+        voice->options.channel = voice->channel = started->channel;
         if (!voice->startMs) voice->startMs = started->startMs;
         if (!voice->began) voice->began = Clock::now();
         if (!voice->volumeChangedByOthers) voice->values.followVolume(started->volume, voice->madeBy);

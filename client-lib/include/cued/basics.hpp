@@ -101,6 +101,13 @@ public:
     };
 
     Buffer() = default;
+    // Float samples in `format`; with none, a sound file.
+    template <class Container>
+    Buffer(Container data, std::optional<Format> format) : format_{format} {
+        auto owned = std::make_shared<const Container>(std::move(data));
+        bytes_ = std::as_bytes(std::span{*owned});
+        owner_ = std::move(owned);
+    }
     static Buffer ofSamples(std::vector<float> interleaved, int rate, int channels = 1) {
         return {std::move(interleaved), Format{rate, channels}};
     }
@@ -114,13 +121,6 @@ public:
     const std::optional<Format>& format() const { return format_; }
 
 private:
-    template <class Container>
-    Buffer(Container data, std::optional<Format> format) : format_{format} {
-        auto owned = std::make_shared<const Container>(std::move(data));
-        bytes_ = std::as_bytes(std::span{*owned});
-        owner_ = std::move(owned);
-    }
-
     std::shared_ptr<const void> owner_;
     std::span<const std::byte> bytes_;
     std::optional<Format> format_;

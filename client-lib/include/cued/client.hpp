@@ -161,6 +161,8 @@ public:
     Source addSource(const SourceOptions& options = {});
     Node addNode(std::string_view name, std::string_view cue, const NodeOptions& options = {});
     void removeNode(std::string_view name);
+    // Decides each row's audibility in place of the slab rule; nothing returns to that rule.
+    void setAudible(std::string_view node, const std::optional<std::vector<bool>>& rows);
     void setSlice(const Slice& slice);
     // `when` pairs a dimension's number with a value or a range.
     void waypoint(Passage passage, const std::vector<std::pair<int, Interval>>& when = {});

@@ -21,6 +21,7 @@ public:
     Fade() = default;
     explicit Fade(std::shared_ptr<detail::FadeRecord> record) : record_{std::move(record)} {}
 
+    Id id() const;
     bool running() const;
     // It reached its end, and was neither replaced nor cut short.
     bool completed() const;
@@ -157,8 +158,6 @@ public:
 
     std::string name() const;
     bool exists() const;
-    // Decides each row's audibility in place of the slab rule; nothing returns to that rule.
-    void setAudible(const std::optional<std::vector<bool>>& rows) const;
     void remove() const;
 
 private:
