@@ -46,6 +46,26 @@ void describeFlags(const Voice& voice, const Target& target, std::vector<Message
         protocol::Set{target, {.paused = asked.paused, .muted = asked.muted, .suspended = asked.suspended}}));
 }
 
+// The declarations that are still being decoded.
+std::vector<Message> describeLoads(const Core& core, const Stage& stage) {
+    std::vector<Message> out;
+    for (const auto& [number, load] : core.loads) {
+        if (load.stage != &stage) continue;
+        if (load.bank) out.push_back(Message::of(protocol::Configure{load.bank->bank.settings}));
+        for (const Load::Item& item : load.items) {
+            const auto entry = stage.names.find(item.cue);
+            if (entry == stage.names.end() || entry->second.latestLoad != number) continue;
+            const Cue cue{.live = {.name = item.cue}, .declared = item.declaration};
+            if (const auto declaration = describeCue(cue)) {
+                out.push_back(*declaration);
+            } else {
+                describeRegistered(cue, out);
+            }
+        }
+    }
+    return out;
+}
+
 std::vector<Message> describeShared(const Core& core, const Stage& stage, bool withRegistered) {
     std::vector<Message> out;
     const auto add = [&](auto op) { out.push_back(Message::of(std::move(op))); };
@@ -186,6 +206,7 @@ std::vector<Entry> describeStageLive(const Core& core, const Stage& stage) {
     for (const Client* client : stage.clients) {
         for (const Message& input : describeClient(core, stage, *client)) add(client->id, input);
     }
+    for (const Message& input : describeLoads(core, stage)) add(describer, input);
     add(describer, Message::of(Restore{.nextSerial = stage.nextSerial}));
     return entries;
 }

@@ -116,6 +116,20 @@ TEST_CASE_FIXTURE(Panned,
     CHECK(copy.only("voice:ended owner:1") == has("t:99"));
 }
 
+TEST_CASE_FIXTURE(Stocked, "a live description has the loads that are under way") {
+    holdLoads();
+    send("load cue:a path:flat.wav options:{volume:0.5}; load cue:b path:ramp.wav; unload cue:b");
+    send(
+        "applyBank bank:{masterVolume:0.5 cues:{c:{file:flat.wav}}}; register cue:d data:AAAAPw rate:48000 "
+        "channels:1");
+    Rig copy{{.output = false}};
+    for (const engine::Entry& entry : engine().describeLive("default"))
+        copy.engine().apply(entry.client, {entry.input});
+    CHECK(copy.ask("state") == has("cues:[a c d flat ramp tick tone]"));
+    copy.send("loop cue:a");
+    CHECK(copy.gain() == near(0.25));
+}
+
 TEST_CASE_FIXTURE(Stocked, "activity counts what a render must wait for") {
     send("play cue:flat delayMs:10; loop cue:tone; play cue:ramp voice:1; set voice:1 paused:true");
     step();
