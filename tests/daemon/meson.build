@@ -1,6 +1,7 @@
 daemon_tests = executable(
   'daemon-tests',
   [
+    'capture_test.cpp',
     'crash_test.cpp',
     'device_test.cpp',
     'lines_test.cpp',
