@@ -24,6 +24,7 @@ TEST_CASE_FIXTURE(Desk, "the stage rule") {
     define("coin", "puzzle");
     const Finished unsure = ctl({"list"});
     CHECK(unsure.status == 2);
+    CHECK(holds(must({"send", R"({"op":"status","id":1})"}), "puzzle"));
     CHECK(holds(unsure.err, R"("racer-2")"));
     CHECK(holds(unsure.err, R"("puzzle")"));
 

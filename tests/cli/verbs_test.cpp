@@ -264,6 +264,7 @@ TEST_CASE_FIXTURE(Desk, "status describes the daemon and its stages") {
     }
     CHECK(json({"status"})["stages"].size() == 1);
     CHECK(json({"devices"}).has("devices"));
+    CHECK(inShell(*this, "cuectl status >/dev/full").status == 2);
     must({"quit"});
     CHECK(daemon.process().wait() == 0);
 }
@@ -294,6 +295,7 @@ TEST_CASE_FIXTURE(Desk, "send and batch relay raw lines") {
     CHECK(holds(clean.out, R"({"event":"cue:played")"));
     CHECK(linesOf(clean.out).back() == R"({"id":1,"ok":true})");
 
+    CHECK(holds(must({"send", "{\"op\": \"state\",\n \"id\": 2}"}), R"({"id":2,"ok":true)"));
     const Finished refused = ctl({"send", "{oops", play});
     CHECK(refused.status == 1);
     CHECK(holds(refused.out, "bad-json"));

@@ -1,6 +1,5 @@
 #include "tests/support/terminal.hpp"
 
-#include <csignal>
 #include <stdexcept>
 
 namespace cued::test {
@@ -18,16 +17,13 @@ Terminal::Terminal(const Arguments& command, const Launch& launch, int columns, 
     const auto directory = !launch.directory.empty() ? launch.directory
                            : !launch.home.empty()    ? launch.home
                                                      : folder_.path();
-    // With `env` there are always several words, which tmux runs without a shell.
-    Arguments start{"new-session", "-d",      "-x", std::to_string(columns), "-y", std::to_string(rows),
-                    "-c",          directory, "env"};
+    // The shell notes the status, since tmux can miss the end of its child.
+    const std::string noting = R"(trap : INT; "$@"; echo $? >"$0.new"; mv "$0.new" "$0")";
+    Arguments start{
+        "new-session", "-d", "-x",   std::to_string(columns), "-y", std::to_string(rows), "-c", directory,
+        "sh",          "-c", noting, folder_ / "status"};
     start.insert(start.end(), command.begin(), command.end());
     tmux(start);
-}
-
-Terminal::~Terminal() {
-    server_->signal(SIGTERM);
-    server_->waitFor(patience);
 }
 
 std::string Terminal::tmux(Arguments arguments) {
@@ -66,14 +62,10 @@ bool Terminal::shows(std::string_view text) {
 }
 
 int Terminal::wait() {
-    std::string status;
-    const auto ended = [&] {
-        status = tmux({"display-message", "-p",
-                       "#{?pane_dead_signal,#{e|+:128,#{pane_dead_signal}},#{pane_dead_status}}"});
-        return status != "\n";
-    };
-    if (!eventually(ended)) throw std::runtime_error{"the program is still running:\n" + screen()};
-    return std::stoi(status);
+    if (!eventually([&] { return std::filesystem::exists(folder_ / "status"); })) {
+        throw std::runtime_error{"the program is still running:\n" + screen()};
+    }
+    return std::stoi(readText(folder_ / "status"));
 }
 
 }  // namespace cued::test

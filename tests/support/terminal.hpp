@@ -8,7 +8,6 @@ namespace cued::test {
 class Terminal {
 public:
     explicit Terminal(const Arguments& command, const Launch& launch = {}, int columns = 100, int rows = 30);
-    ~Terminal();
 
     void type(const std::string& text);
     // A key by tmux's name for it: "Enter", "Tab", "Up", "C-c".

@@ -86,6 +86,7 @@ std::optional<std::string> LineEditor::read(std::string prompt) {
     prompt_ = std::move(prompt);
     el_resize(editor_.get());  // the window may have changed while a verb ran
     const auto before = std::signal(SIGINT, [](int) {});
+    el_set(editor_.get(), EL_PREP_TERM, 1);  // else a key pressed as the prompt appears is the kernel's
     int count = 0;
     const char* typed = el_gets(editor_.get(), &count);
     const bool cancelled = count < 0 && errno == EINTR;

@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cwchar>
+#include <system_error>
 #include <utility>
 
 #include "protocol/codec.hpp"
@@ -71,8 +72,10 @@ void writeLine(std::FILE* stream, const std::vector<Text>& parts) {
         line += coloured && style != Style::plain ? fmt::format("\x1b[{}m{}\x1b[0m", code, harmless(text))
                                                   : harmless(text);
     }
-    fmt::print(stream, "{}\n", line);
-    std::fflush(stream);
+    line += '\n';
+    const bool written = std::fputs(line.c_str(), stream) >= 0 && std::fflush(stream) == 0;
+    if (!written && stream == stdout)
+        throw std::system_error{errno, std::generic_category(), "cannot write to standard output"};
 }
 
 std::string nestedText(protocol::Json value) {

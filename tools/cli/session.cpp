@@ -30,11 +30,6 @@ bool isAnyOf(protocol::View op) {
     return ((op.as<Op>() != nullptr) || ...);
 }
 
-bool needsStage(protocol::View op) {
-    using namespace protocol;
-    return !isAnyOf<GetStatus, GetDevices, SetOutput, Quit>(op);
-}
-
 bool mayDecode(protocol::View op) {
     using namespace protocol;
     return isAnyOf<Load, Register, LoadBank, ApplyBank, Reload, Batch, Record>(op);
@@ -49,6 +44,11 @@ void noteNearMiss(const protocol::Status& status, const std::string& stage) {
 }
 
 }  // namespace
+
+bool needsStage(protocol::View op) {
+    using namespace protocol;
+    return !isAnyOf<GetStatus, GetDevices, SetOutput, Quit>(op);
+}
 
 class Session::Connection {
 public:

@@ -16,6 +16,8 @@ struct Event {
     protocol::Message message;  // empty for an event that this version does not know
 };
 
+bool needsStage(protocol::View op);
+
 // A tool's connection to the daemon. It connects at its first request, and chooses and joins a stage at the
 // first request that needs one. Throws cued::Error for a refusal, and with ErrorCode::noDaemon when there is
 // no daemon or it has gone; the next request then connects afresh.

@@ -1,7 +1,10 @@
 // Verbs that deal in the protocol's own lines.
+#include <fmt/core.h>
 #include <poll.h>
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "protocol/limits.hpp"
 #include "protocol/suggest.hpp"
@@ -56,8 +59,10 @@ public:
 
     void send(std::string_view line) {
         const auto request = protocol::readRequest(document_, line);
-        if (session_.descriptor() < 0 && request.body.as<protocol::Hello>() == nullptr)
+        if (needsStage(request.body) && !std::exchange(onStage_, true) &&
+            request.body.as<protocol::Hello>() == nullptr) {
             session_.join({.events = {{"*"}}});
+        }
         quitting_ = quitting_ || request.body.as<protocol::Quit>() != nullptr;
         if (!request.id.empty()) unanswered_.insert(request.id);
         session_.sendRaw(line);
@@ -75,7 +80,8 @@ public:
     }
 
     Exit finish() {
-        if (!quitting_) send(R"({"op":"sync","id":)" + std::string{lastId} + '}');
+        // A request that succeeds may be silent, so one last reply shows that all have been heard.
+        if (!quitting_) send(fmt::format(R"({{"op":"{}","id":{}}})", onStage_ ? "sync" : "status", lastId));
         while (!unanswered_.empty()) {
             const auto line = session_.nextEvent(Session::Clock::now() + std::chrono::minutes{10});
             if (!line) throw Error{ErrorCode::timeout, "the daemon did not answer"};
@@ -103,13 +109,17 @@ private:
     Session& session_;
     protocol::Document document_;
     std::multiset<std::string> unanswered_;
+    bool onStage_ = false;
     bool refused_ = false;
     bool quitting_ = false;
 };
 
 Exit sendLines(const Arguments& arguments, Session& session) {
     Relay relay{session};
-    for (const std::string& line : arguments.all("line")) relay.send(line);
+    for (std::string line : arguments.all("line")) {
+        std::ranges::replace(line, '\n', ' ');  // an argument is one request, however it is laid out
+        relay.send(line);
+    }
     if (!arguments.has("line")) relay.sendAll(Input{"-"});
     return relay.finish();
 }
