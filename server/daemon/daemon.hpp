@@ -25,6 +25,8 @@ private:
         bool onStage = false;
         bool waiting = false;      // for one of the daemon's own ops
         dsp::Frame settledAt = 0;  // by when the mixer has answered its last request
+        std::size_t burst = 0;     // its requests since the mixer last caught up
+        dsp::Frame burstSettledAt = 0;
     };
 
     // daemon.cpp: starting, turns and ending.

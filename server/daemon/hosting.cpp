@@ -4,6 +4,12 @@
 #include "server/engine/inputs.hpp"
 
 namespace cued::daemon {
+namespace {
+
+// Requests wait for the mixer in a queue that never shrinks, so a flood may get only this far ahead of it.
+constexpr std::size_t longestBurst = 8192;
+
+}  // namespace
 
 void Daemon::onConnect(ClientId client) {
     peers_.try_emplace(client);
@@ -21,6 +27,12 @@ void Daemon::onRequest(ClientId client, const protocol::Request& request) {
     if (hello) recallTweaks(engine_.stageOf(client));
     peer.onStage = true;
     peer.settledAt = settledAt_ = nextSettled();
+    if (collected_ >= peer.burstSettledAt) {
+        peer.burst = 0;
+        peer.burstSettledAt = peer.settledAt;
+    }
+    const auto* batch = request.body.as<protocol::Batch>();
+    peer.burst += batch != nullptr ? batch->ops.size() : 1;
 }
 
 void Daemon::onClose(ClientId client) {
@@ -30,7 +42,9 @@ void Daemon::onClose(ClientId client) {
 }
 
 bool Daemon::holding(ClientId client) const {
-    return status_ || output_.waking() || peers_.at(client).waiting || engine_.holding(client);
+    const Peer& peer = peers_.at(client);
+    if (peer.burst >= longestBurst && collected_ < peer.burstSettledAt) return true;
+    return status_ || output_.waking() || peer.waiting || engine_.holding(client);
 }
 
 bool Daemon::owes(ClientId client) const {

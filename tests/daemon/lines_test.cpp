@@ -157,6 +157,20 @@ TEST_CASE("a client that asks and never reads is held at the limit, and then get
     CHECK(untilClosed(greedy).size() == sent / request.size());
 }
 
+TEST_CASE("a flood is held until the mixer has caught up") {
+    // Two seconds pass between this output's blocks.
+    const Daemon daemon{{.arguments = {"--rate", "8000", "--block", "16384"}}};
+    Connection flooder = daemon.connect();
+    REQUIRE(eventually([&] { return statusOf(flooder).load > 0; }));
+    const double before = clockOf(flooder);
+    std::string lines;
+    for (int line = 0; line < 10'000; ++line)
+        lines += R"({"op":"tick","t":1})"
+                 "\n";
+    flooder.sendBytes(lines);
+    CHECK(clockOf(flooder) > before + 1000);
+}
+
 TEST_CASE("bad lines from one client don't change another's sound by a sample") {
     Daemon daemon{{.capture = true}};
     writeText(daemon.folder() / "junk.wav", "not a sound");
