@@ -32,6 +32,8 @@ std::string_view strayCharacter(std::string_view rest) {
         return R"(write "straight double quotes", not curly ones)";
     if (rest.starts_with("\u00A0")) return "there is a no-break space here; type a plain one";
     if (rest.starts_with("−") || rest.starts_with("–")) return "write a minus as a plain hyphen";
+    if (rest.starts_with('`')) return "remove the Markdown fence around the JSON";
+    if (rest.starts_with("NaN") || rest.starts_with("Infinity")) return "a number must be finite";
     if (rest.starts_with('#')) return "a comment starts with //, not #";
     if (rest.starts_with('+')) return "write a number without its +";
     if (rest.starts_with('.')) return "a number needs a digit before its point, as in 0.5";

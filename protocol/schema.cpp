@@ -79,9 +79,10 @@ public:
         define("reply", reply());
         Items definitions;
         for (const auto& [name, schema] : definitions_) definitions.add(name, schema);
+        // A refusal has an "op" too.
         const std::string choice = ifItHas(
-            "op", pointerTo("request"),
-            ifItHas("event", pointerTo("event"), ifItHas("ok", pointerTo("reply"), pointerTo("bank"))));
+            "ok", pointerTo("reply"),
+            ifItHas("op", pointerTo("request"), ifItHas("event", pointerTo("event"), pointerTo("bank"))));
         return Items{}
             .add("$schema", quote("http://json-schema.org/draft-07/schema#"))
             .add("title", quote("A cued bank, or one line of cued's protocol"))

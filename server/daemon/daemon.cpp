@@ -63,7 +63,8 @@ Daemon::Daemon(const Options& options)
                   turn([&] { engine_.finishLoad(load, result); });
               }},
       recordings_{loop_, engine_, clients_, headerFor(options)},
-      state_{engine_, stateFolderFor(options, listener_.path())},
+      banks_{engine_, *this},
+      state_{engine_, banks_, stateFolderFor(options, listener_.path())},
       tweaks_{engine_, options.stateDir.empty() ? defaultTweakFolder() : options.stateDir},
       output_{loop_, pump_, options, *this},
       pollTimer_{loop_} {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "server/daemon/banks/banks.hpp"
 #include "server/daemon/clients.hpp"
 #include "server/daemon/listener.hpp"
 #include "server/daemon/loader.hpp"
@@ -13,7 +14,7 @@
 namespace cued::daemon {
 
 // Joins the engine to the socket, the output and the disk. All of it runs on the control thread, in turns.
-class Daemon final : engine::Host, Clients::Handler, Output::Observer {
+class Daemon final : engine::Host, Clients::Handler, Output::Observer, Banks::Driver {
 public:
     // Throws std::runtime_error if it cannot start.
     explicit Daemon(const Options& options);
@@ -66,6 +67,11 @@ private:
     void onLastingChange(std::string_view stage, protocol::View change) override;
     void onStageRemoved(std::string_view stage) override;
 
+    void post(Task job) override;
+    ClientId newClient() override { return clients_.newId(); }
+    void deliver(ClientId client, std::string_view reply) override { clients_.sendReply(client, reply); }
+    void remember(std::string_view stage, protocol::View bank) override { state_.onChange(stage, bank); }
+
     // own_ops.cpp: the ops of daemon_ops.hpp.
     using Answer = std::function<void(const std::optional<Error>& refusal, protocol::View body)>;
     bool handleOwnOp(ClientId client, const protocol::Request& request);
@@ -88,6 +94,7 @@ private:
     Clients clients_;
     Loader loader_;
     Recordings recordings_;
+    Banks banks_;
     SavedState state_;
     SavedTweaks tweaks_;
     Output output_;

@@ -23,7 +23,11 @@ void Daemon::onRequest(ClientId client, const protocol::Request& request) {
     // Tweaks come after a hello, which must be what creates its stage, and before any other first request.
     const bool hello = request.body.as<protocol::Hello>() != nullptr;
     if (!hello && !peer.onStage) recallTweaks(engine_.stageOf(client));
-    engine_.apply(client, request);
+    if (const auto* bank = request.body.as<protocol::LoadBank>()) {
+        banks_.load(client, *bank, request.id);
+    } else {
+        engine_.apply(client, request);
+    }
     if (hello) recallTweaks(engine_.stageOf(client));
     peer.onStage = true;
     peer.settledAt = settledAt_ = nextSettled();
@@ -37,6 +41,7 @@ void Daemon::onRequest(ClientId client, const protocol::Request& request) {
 
 void Daemon::onClose(ClientId client) {
     peers_.erase(client);
+    banks_.onClosed(client);
     engine_.apply(client, {protocol::Message::of(engine::Close{})});
     settledAt_ = nextSettled();
 }
@@ -44,7 +49,7 @@ void Daemon::onClose(ClientId client) {
 bool Daemon::holding(ClientId client) const {
     const Peer& peer = peers_.at(client);
     if (peer.burst >= longestBurst && collected_ < peer.burstSettledAt) return true;
-    return status_ || output_.waking() || peer.waiting || engine_.holding(client);
+    return status_ || output_.waking() || peer.waiting || engine_.holding(client) || banks_.holding(client);
 }
 
 bool Daemon::owes(ClientId client) const {
@@ -55,7 +60,13 @@ void Daemon::restore(const SavedStage& saved) {
     const ClientId client = clients_.newId();
     restoring_ = saved.stage;
     engine_.apply(client, {protocol::Message::of(protocol::Hello{.stage = saved.stage, .tool = true})});
-    for (const protocol::Message& request : saved.requests) engine_.apply(client, {request});
+    for (const protocol::Message& request : saved.requests) {
+        if (const auto* bank = request.as<protocol::LoadBank>()) {
+            banks_.resume(saved.stage, *bank);
+        } else {
+            engine_.apply(client, {request});
+        }
+    }
     engine_.apply(client, {protocol::Message::of(engine::Close{})});
     restoring_.reset();
     settledAt_ = nextSettled();
@@ -66,7 +77,7 @@ void Daemon::recallTweaks(const std::string& stage) {
 }
 
 void Daemon::sendReply(ClientId client, std::string_view line) {
-    clients_.sendReply(client, line);
+    if (!banks_.takeReply(client, line)) clients_.sendReply(client, line);
 }
 
 void Daemon::sendEvent(ClientId client, std::string_view line) {
@@ -94,12 +105,23 @@ void Daemon::onEntry(const engine::Entry& entry) {
 
 void Daemon::onLastingChange(std::string_view stage, protocol::View change) {
     state_.onChange(stage, change);
+    banks_.onChange(stage, change);
     if (!restoring_) tweaks_.onChange(stage, change);
 }
 
 void Daemon::onStageRemoved(std::string_view stage) {
     state_.onStageRemoved(stage);
+    banks_.onStageRemoved(stage);
     tweaks_.onStageRemoved(stage);
+}
+
+void Daemon::post(Task job) {
+    loop_.post([this, work = std::move(job)] {
+        turn([&] {
+            work();
+            settledAt_ = nextSettled();
+        });
+    });
 }
 
 }  // namespace cued::daemon

@@ -1,4 +1,6 @@
 daemon_sources = files(
+  'banks/banks.cpp',
+  'banks/file_watcher.cpp',
   'clients.cpp',
   'connection.cpp',
   'daemon.cpp',

@@ -24,7 +24,9 @@ constexpr double volumeSteps = 20;
 cli::Text summaryOf(protocol::Json event) {
     cli::Text summary{std::string{event.find("event")->string()}};
     const auto add = [&](std::string_view key) {
-        if (const auto value = event.find(key)) summary.text += ' ' + cli::valueText(*value);
+        const auto value = event.find(key);
+        const std::string text = value ? cli::valueText(*value) : "";
+        if (!text.empty()) summary.text += ' ' + text;
     };
     for (const std::string_view key : {"change", "cue", "node", "device", "muted", "count"}) add(key);
     if (const auto reason = event.find("reason")) {

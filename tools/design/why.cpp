@@ -87,6 +87,19 @@ void printStanding(const std::string& cue, const protocol::Explanation& why, cli
     if (why.declared && why.plays.empty()) cli::print(cue + " is ready, but nothing has played it");
 }
 
+// A record holds a play's loudest moment, which says little about a loop that began long ago.
+void addPresent(cli::Table& table, const std::string& cue, cli::Session& session) {
+    const auto meters = session.ask<protocol::Meters>(protocol::GetMeters{});
+    for (const protocol::VoiceMeter& voice : meters.voices) {
+        if (voice.cue != cue || !voice.loop) continue;
+        PlayRecord now{.channel = voice.channel};
+        if (const auto* channel = findNamed(meters.channels, voice.channel)) now.duckedDb = channel->duckedDb;
+        return table.add({"now",
+                          fmt::format("looping at {} dB", std::lround(voice.levelDb)),
+                          {circumstancesOf(now), cli::Style::dim}});
+    }
+}
+
 cli::Exit runWhy(const cli::Arguments& arguments, cli::Session& session) {
     const std::string cue = *arguments.text("cue");
     const auto why = session.ask<protocol::Explanation>(protocol::Why{cue});
@@ -101,6 +114,7 @@ cli::Exit runWhy(const cli::Arguments& arguments, cli::Session& session) {
                    verdictOn(play),
                    {circumstancesOf(play), cli::Style::dim}});
     }
+    addPresent(table, cue, session);
     table.print();
     return cli::Exit::done;
 }

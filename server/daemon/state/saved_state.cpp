@@ -7,6 +7,7 @@
 #include "protocol/design_ops.hpp"
 #include "protocol/json.hpp"
 #include "protocol/requests.hpp"
+#include "server/daemon/banks/banks.hpp"
 #include "server/daemon/log.hpp"
 #include "server/daemon/system_error.hpp"
 
@@ -28,8 +29,8 @@ std::size_t appendWeighed(std::string& lines, protocol::View request) {
 
 }  // namespace
 
-SavedState::SavedState(const engine::Engine& engine, std::filesystem::path folder)
-    : engine_{engine}, folder_{std::move(folder)} {}
+SavedState::SavedState(const engine::Engine& engine, const Banks& banks, std::filesystem::path folder)
+    : engine_{engine}, banks_{banks}, folder_{std::move(folder)} {}
 
 // Beside a socket in a shared folder, another user could have made it first.
 void SavedState::prepareFolder() const {
@@ -102,6 +103,7 @@ void SavedState::save(const std::string& stage, Journal& journal) {
     journal.describedWeight = journal.appendedWeight = 0;
     for (const protocol::Message& request : engine_.describe(stage))
         journal.describedWeight += appendWeighed(lines, request);
+    for (const protocol::Message& bank : banks_.describe(stage)) appendRequestLine(lines, bank);
     prepareFolder();
     journal.file = writeStageFile(journal.path, stage, lines);
 }

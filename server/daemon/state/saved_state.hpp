@@ -8,11 +8,13 @@
 
 namespace cued::daemon {
 
+class Banks;
+
 // What survives a crash: for each stage, a file of its description and the changes since.
 // A disk that fails is reported and retried, and never stops the sound.
 class SavedState {
 public:
-    SavedState(const engine::Engine& engine, std::filesystem::path folder);
+    SavedState(const engine::Engine& engine, const Banks& banks, std::filesystem::path folder);
 
     std::vector<SavedStage> read();
 
@@ -38,6 +40,7 @@ private:
     void save(const std::string& stage, Journal& journal);
 
     const engine::Engine& engine_;
+    const Banks& banks_;
     const std::filesystem::path folder_;
     std::map<std::string, Journal, std::less<>> journals_;
     bool changed_ = false;
