@@ -143,7 +143,7 @@ TEST_CASE_FIXTURE(Desk, "the example of each op's verb is accepted") {
     writeText(daemon.folder() / "sounds.json", R"({"cues":{"hum":{"file":"theme.ogg"}}})");
     // These stay until interrupted, name another client, end the daemon or are tested with their families.
     const std::set<std::string_view> elsewhere{"acquire", "source", "quit", "register",
-                                               "record",  "tweak",  "why",  "loadBank"};
+                                               "record",  "tweak",  "why"};
     for (const protocol::Shape* op : protocol::allOps()) {
         if (elsewhere.contains(op->name)) continue;
         const std::string example = linesOf(must({"help", std::string{op->name}}))

@@ -25,7 +25,7 @@ public:
                   .assetRoot = options.theme.parent_path(),
                   .socket = options.socket,
                   .daemon = DaemonUse::existing}},
-          events_{audio_.onAnyEvent([this](const std::string& line) { printEvent(line, options_.json); })} {}
+          events_{audio_.onAnyEvent([this](const std::string& line) { show(line); })} {}
 
     void run() {
         say("A level loads, and its music loops from a file.");
@@ -103,6 +103,11 @@ private:
         std::this_thread::sleep_for(fade);
         audio_.destroy();
         audio_.sync();
+    }
+
+    // The library asks for stage:changed to keep its mirror, which is no part of the story.
+    void show(std::string_view event) const {
+        if (event.find(StageChanged::name) == std::string_view::npos) printEvent(event, options_.json);
     }
 
     void say(std::string_view line) {
