@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -46,7 +47,8 @@ bool isProgram(const std::filesystem::path& path) {
 // After a fork in a threaded program: only async-signal-safe calls.
 [[noreturn]] void becomeDaemon(char* const* argv, int input, int errors) {
     ::setsid();
-    if (::_Fork() != 0) ::_exit(0);
+    // Not _exit, where a sanitizer would flush the game's streams and report on its threads.
+    if (::_Fork() != 0) ::syscall(SYS_exit_group, 0);
     // Moved out of the way first, as a program with closed standard streams gets pipes numbered 0 to 2.
     const std::array streams{::fcntl(input, F_DUPFD, 3), ::fcntl(::open("/dev/null", O_WRONLY), F_DUPFD, 3),
                              ::fcntl(errors, F_DUPFD, 3)};

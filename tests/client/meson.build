@@ -16,6 +16,7 @@ test(
   executable(
     'client-tests',
     [
+      'bank_test.cpp',
       'bindings_test.cpp',
       'ecs_test.cpp',
       'handles_test.cpp',

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <clocale>
 #include <csignal>
 #include <locale>
 #include <thread>
@@ -79,6 +80,12 @@ private:
     link::Descriptor listener_;
     std::vector<std::string> lines_;
     std::jthread thread_;
+};
+
+struct DecimalCommas : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\3"; }
 };
 
 std::vector<std::string> bytesOfOneFrame() {
@@ -165,7 +172,8 @@ TEST_CASE("a locale with decimal commas changes no byte on the wire") {
     const Finished made = run({"localedef", "--inputfile=de_DE", "--charmap=ISO-8859-1", locales / "de_DE"});
     REQUIRE_MESSAGE(made.status == 0, made.err);
     ::setenv("LOCPATH", locales.path().c_str(), 1);
-    const std::locale before = std::locale::global(std::locale{"de_DE"});
+    const std::locale before = std::locale::global({std::locale::classic(), new DecimalCommas});
+    REQUIRE(std::setlocale(LC_ALL, "de_DE") != nullptr);
     CHECK(std::to_string(0.5) == "0,500000");
     const auto german = bytesOfOneFrame();
     {
