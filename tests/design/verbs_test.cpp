@@ -108,7 +108,8 @@ TEST_CASE_FIXTURE(Studio, "why gives each play's level, or its reason") {
     const auto play = [&](const std::string& cue, const std::string& options, const std::string& fields,
                           int times = 1) {
         game.must(defining(cue, options));
-        while (times-- > 0) game.must(R"({"op":"play","cue":")" + cue + '"' + fields + '}');
+        const std::string request = R"({"op":"play","cue":")" + cue + '"' + fields + '}';
+        while (times-- > 0) game.must(request);
     };
     play("plain", R"({"gainDb":-12})", "");
     explains("plain", "heard at -18 dB");
