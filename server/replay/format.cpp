@@ -39,6 +39,7 @@ CUED_SHAPE(replay::Loaded, declare<T>("bound", "A load has finished", {
     field("files", &T::files).freeText(),
     field("hashes", &T::hashes).freeText(),
     field("fault", &T::fault).freeText(),
+    field("atOnce", &T::atOnce),
 }))
 
 CUED_SHAPE(replay::Refused, declare<T>("refused", "The daemon refused a request", {

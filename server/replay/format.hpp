@@ -45,6 +45,7 @@ struct Loaded {
     std::vector<std::string> files;
     std::vector<std::string> hashes;
     std::optional<std::string> fault;
+    bool atOnce = false;  // within its request, whose line is still to come
 };
 
 // The daemon refused one of this client's requests.

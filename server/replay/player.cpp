@@ -75,6 +75,8 @@ private:
             horizon_ = std::max(horizon_, reach);
         } else if (const auto* refused = line.as<Refused>()) {
             refusals_.recorded(line.client, *refused);
+        } else if (const auto* loaded = line.as<Loaded>(); loaded != nullptr && loaded->atOnce) {
+            finishingAtOnce_[loaded->load] = *withAbsolutePaths(line).as<Loaded>();
         } else if (end_ && line.as<protocol::Invalid>() == nullptr) {
             number_ = line.number;
             if (!std::exchange(passedEnd_, true)) note("this line and those after it come after the end");
@@ -97,11 +99,16 @@ private:
         now_ = line.frame;
     }
 
+    protocol::Message withAbsolutePaths(const Line& line) const {
+        return mapPaths(line.request.body,
+                        [&](const std::string& path) { return resolve(base_, path).string(); });
+    }
+
     void apply(const Line& line) {
-        const protocol::Message body = mapPaths(
-            line.request.body, [&](const std::string& path) { return resolve(base_, path).string(); });
+        const protocol::Message body = withAbsolutePaths(line);
         if (const auto* loaded = body.as<Loaded>()) {
-            finishLoad(*loaded);
+            if (const auto finished = runWaitingLoad(*loaded))
+                engine_.finishLoad(finished->load, finished->result);
         } else if (const auto* asset = body.as<Asset>()) {
             hashesAtStart_[asset->path] = asset->hash;
         } else if (const auto* bank = body.as<protocol::LoadBank>()) {
@@ -115,11 +122,11 @@ private:
         }
     }
 
-    void finishLoad(const Loaded& line) {
-        const auto finished = waiting_.finish(line);
-        if (!finished) return;
+    std::optional<WaitingLoads::Finished> runWaitingLoad(const Loaded& line) {
+        auto finished = waiting_.finish(line);
+        if (!finished) return std::nullopt;
         for (const auto& file : finished->changed) noteChanged(file);
-        engine_.finishLoad(finished->load, finished->result);
+        return finished;
     }
 
     // Returns the frame that ends a log with no `end`.
@@ -196,7 +203,9 @@ private:
         for (const auto& file : files) announceFile(file);
         if (loadsWait_) {
             waiting_.add(job);
-            return std::nullopt;
+            const auto line = finishingAtOnce_.extract(job.load);
+            if (!line) return std::nullopt;
+            return runWaitingLoad(line.mapped()).value().result;
         }
         engine::LoadResult result = engine::runLoad(library_, job);
         for (std::size_t i = 0; i < std::min(files.size(), result.assets.size()); ++i) {
@@ -243,6 +252,7 @@ private:
     bool passedEnd_ = false;
 
     std::map<std::filesystem::path, std::string> hashesAtStart_;
+    std::map<std::int64_t, Loaded> finishingAtOnce_;
     Refusals refusals_;
     std::optional<Problem> refusal_;  // the one whose reply comes next
 

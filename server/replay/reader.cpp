@@ -115,7 +115,11 @@ std::optional<Line> Reader::next() {
 }
 
 Line Reader::refusedLine(std::string_view op, const Error& error) const {
-    const protocol::Invalid invalid{std::string{op}, error.code(), error.what()};
+    protocol::Invalid invalid{std::string{op}, error.code(), error.what()};
+    // The parser sees one line at a time.
+    constexpr std::string_view parsersLine = "line 1, ";
+    if (const auto at = invalid.message.find(parsersLine); at != std::string::npos)
+        invalid.message.erase(at, parsersLine.size());
     return {lines_.number(), frame_, frame_, 1, {protocol::Message::of(invalid)}};
 }
 

@@ -81,6 +81,16 @@ void Recorder::onLoad(const engine::LoadJob& job) {
     filesByLoad_[job.load] = filesOf(job);
 }
 
+void Recorder::onLoadedAtOnce(const engine::LoadJob& job, const engine::LoadResult& result) {
+    // Only a stage that is being restored loads like this, and so not one that was already running.
+    if (stage_) return;
+    const auto files = filesOf(job);
+    Loaded loaded{.load = job.load, .files = {files.begin(), files.end()}, .atOnce = true};
+    for (const assets::Asset& asset : result.assets) loaded.hashes.push_back(asset.hash);
+    if (result.fault) loaded.fault = result.fault->what();
+    write({}, protocol::Message::of(std::move(loaded)));
+}
+
 void Recorder::onEntry(const engine::Entry& entry) {
     protocol::Message body = entry.input;
     if (const auto* bound = entry.input.as<engine::Bound>()) {

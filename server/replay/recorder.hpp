@@ -27,6 +27,8 @@ public:
              Spool::OnEnd onEnd);
 
     void onLoad(const engine::LoadJob& job);
+    // In place of onLoad, where Host::load returns its result.
+    void onLoadedAtOnce(const engine::LoadJob& job, const engine::LoadResult& result);
     void onEntry(const engine::Entry& entry);
     void onRefusal(ClientId client, std::string_view op, const Error& error);
     // After the last collect(). For a replay as long as the capture: Engine::rendered less Engine::latency.

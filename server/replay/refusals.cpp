@@ -4,8 +4,14 @@
 
 namespace cued::replay {
 
+Refusals::Kind& Refusals::kindOf(ClientId client, const Refused& refusal) {
+    // A load that met the limit on memory is replayed as one that failed, as the log keeps only its words.
+    return kinds_[{client, refusal.op,
+                   refusal.code == ErrorCode::limit ? ErrorCode::loadFailed : refusal.code}];
+}
+
 void Refusals::recorded(ClientId client, const Refused& refusal) {
-    Kind& kind = kinds_[{client, refusal.op, refusal.code}];
+    Kind& kind = kindOf(client, refusal);
     if (kind.unpaired.empty()) {
         ++kind.owed;
     } else {
@@ -14,7 +20,7 @@ void Refusals::recorded(ClientId client, const Refused& refusal) {
 }
 
 void Refusals::replayed(ClientId client, const Refused& refusal, Problem problem) {
-    Kind& kind = kinds_[{client, refusal.op, refusal.code}];
+    Kind& kind = kindOf(client, refusal);
     if (kind.owed > 0) {
         --kind.owed;
     } else {

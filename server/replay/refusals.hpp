@@ -28,6 +28,8 @@ private:
         std::size_t owed = 0;
         std::deque<Problem> unpaired;
     };
+    Kind& kindOf(ClientId client, const Refused& refusal);
+
     std::map<std::tuple<ClientId, std::string, ErrorCode>, Kind> kinds_;
 };
 

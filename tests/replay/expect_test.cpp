@@ -127,6 +127,8 @@ TEST_CASE("an expectation that could not fail is itself a failure") {
     const Workshop shop;
     const std::pair<std::string, std::string> cases[] = {
         {R"("that":"unheard","cue":"jmup")", "declares no such cue"},
+        {R"("that":"event","event":"cue:played","cue":"jmup","count":0)", "declares no such cue"},
+        {R"("that":"voices","stage":"other","max":0)", "no such stage"},
         {R"("that":"event","event":"cue:plaid","count":0)", "did you mean \"cue:played\""},
         {R"("that":"event","event":"cue:skipped","reason":"mute","count":0)", "never has the reason"},
         {R"("that":"event","event":"cue:played","voice":1,"count":0)", "has no \"voice\""},

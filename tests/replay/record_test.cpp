@@ -47,6 +47,18 @@ std::vector<std::string> eventsReplayed(const std::string& output, std::string_v
     return events;
 }
 
+void checkOtherVectors(const Daemon& daemon, const Audio& live) {
+    for (const char* vectors : {"avx2", "sse4", "scalar"}) {
+        Launch launch = daemon.launch();
+        launch.environment["CUED_VECTOR"] = vectors;
+        REQUIRE(run({cuectlProgram, "replay", "log.jsonl", "--wav", "other.wav"}, launch).status == 0);
+        const Audio other = readSound(daemon.folder() / "other.wav");
+        const double differenceDb = decibels(
+            std::max(maxDifference(other.left(), live.left()), maxDifference(other.right(), live.right())));
+        CHECK_MESSAGE(differenceDb < -100, std::string{vectors});
+    }
+}
+
 void checkRandomRun(unsigned seed, std::chrono::milliseconds length) {
     CAPTURE(seed);
     Daemon daemon{{.arguments = {"--record", "log.jsonl", "--seed", std::to_string(seed), "--block",
@@ -74,6 +86,7 @@ void checkRandomRun(unsigned seed, std::chrono::milliseconds length) {
     const auto events = eventsReplayed(finished.out, "game");
     REQUIRE(events.size() >= heard.size());
     for (std::size_t i = 0; i < heard.size(); ++i) REQUIRE(events[i] == heard[i]);
+    checkOtherVectors(daemon, live);
 }
 
 }  // namespace

@@ -1,4 +1,8 @@
+#include <malloc.h>
+
+#include "server/replay/player.hpp"
 #include "tests/replay/logs.hpp"
+#include "tests/support/terminal.hpp"
 
 namespace cued::test {
 namespace {
@@ -79,7 +83,7 @@ TEST_CASE("a refused line is named by its number, and the replay goes on") {
                                           {"--wav", "out.wav", "--events", "-"});
     CHECK(finished.status == 1);
     CHECK_HAS(finished.err, "log.jsonl:3: at 0.05 s: no cue named \"jmup\"");
-    CHECK_HAS(finished.err, "log.jsonl:4: ");
+    CHECK_HAS(finished.err, "log.jsonl:4: at 0.05 s: parse error at column");
     CHECK_HAS(finished.err, "log.jsonl:5: at 0.05 s: time goes backwards");
     CHECK_HAS(finished.err, "log.jsonl:6: at 0.05 s: field \"ms\"");
     CHECK_HAS(finished.err, "log.jsonl:7: at 0.05 s: \"quit\" acts on a daemon");
@@ -128,6 +132,37 @@ TEST_CASE("the flags take the place of the header's seed, rate and speakers") {
     CHECK((shop.render(log, {"--seed", "18446744073709551614"}) != own));
     CHECK(shop.render(log, {"--rate", "48000"}).frames() == 4800);
     CHECK(shop.render(log, {"--speakers", "5.1"}).channels.size() == 6);
+}
+
+TEST_CASE("memory does not grow with the length of a log") {
+    struct HeapWatcher final : replay::Observer {
+        void onBlock(const engine::Engine& engine, double /*shareOfLog*/) override {
+            const auto heap = mallinfo2();
+            std::size_t& highest = engine.rendered() < 48'000 ? early : late;
+            highest = std::max(highest, heap.uordblks + heap.hblkhd);
+        }
+        std::size_t early = 0;
+        std::size_t late = 0;
+    } watcher;
+    const Workshop shop;
+    std::string log = tone + jump + R"({"op":"loop","cue":"tone"})";
+    for (int ms = 0; ms < 20'000; ms += 10) {
+        log += "\n{\"ms\":" + std::to_string(ms) + R"(,"op":"place","cue":"tone","at":[1,0,)" +
+               std::to_string(ms % 7) + "]}\n" + R"({"op":"play","cue":"jump","voice":)" +
+               std::to_string(ms + 1) + '}';
+    }
+    shop.write("log.jsonl", log);
+    CHECK(replay::play(shop / "log.jsonl", {}, std::array<replay::Observer*, 1>{&watcher}).refusals.empty());
+    CHECK(watcher.late < watcher.early + 30'000);
+}
+
+TEST_CASE("a long render shows its progress on a terminal") {
+    const Workshop shop;
+    shop.write("log.jsonl", tone + R"({"op":"loop","cue":"tone"}
+{"ms":1e9,"op":"end"})");
+    Terminal terminal{{cuectlProgram, "replay", shop / "log.jsonl"}};
+    CHECK(terminal.shows(" rendered"));
+    terminal.press("C-c");
 }
 
 TEST_CASE("assets are found from the log's folder, or from --asset-root") {

@@ -12,6 +12,12 @@
 
 namespace cued::logs {
 
+void Check::onEvent(Frame frame, std::string_view stage, protocol::View event) {
+    if (!concerns({std::string{stage}, memberOf(event, "cue").value_or("")})) return;
+    subjectExists_ = true;
+    observe(frame, event);
+}
+
 void Check::onSlice(const Slice& slice) {
     const auto first = static_cast<int>(std::clamp<Frame>(from() - slice.start, 0, slice.frames));
     const auto end = static_cast<int>(std::clamp<Frame>(to() - slice.start, 0, slice.frames));
@@ -23,21 +29,25 @@ Verdict Check::verdict(Frame end) {
     const std::string wanted = expected() + rangeText();
     Verdict verdict{
         fmt::format("line {}: {}{}", setup_.line, cue.empty() ? "" : protocol::quote(cue) + ": ", wanted)};
-    const bool nothingRendered = from() >= end && (from() > 0 || expect().that != replay::Claim::event);
-    if (const auto miss = nothingRendered ? Miss{end, "the log ends before that"} : judge()) {
+    if (const auto miss = missBy(end)) {
         verdict.failures.push_back({format_.msAt(std::min(miss->frame, end)), setup_.line, cue,
                                     fmt::format("expected {}, but {}", wanted, miss->actual)});
     }
     return verdict;
 }
 
+std::optional<Check::Miss> Check::missBy(Frame end) {
+    // A misspelt name, or a time that never comes, would pass every upper bound.
+    if (!subjectExists_ && expect().cue) return Miss{from(), "the log declares no such cue"};
+    if (!subjectExists_ && expect().stage) return Miss{from(), "the log has no such stage"};
+    if (from() >= end && (from() > 0 || expect().that != replay::Claim::event))
+        return Miss{end, "the log ends before that"};
+    return judge();
+}
+
 std::string Check::rangeText() const {
     if (!expect().toMs) return from() > 0 ? " from " + secondsText(*expect().fromMs) + " on" : "";
     return " between " + secondsText(expect().fromMs.value_or(0)) + " and " + secondsText(*expect().toMs);
-}
-
-bool Check::concerns(std::string_view stage, const std::optional<std::string>& cue) const {
-    return (!expect().stage || expect().stage == stage) && (!expect().cue || expect().cue == cue);
 }
 
 bool Check::concerns(const Track& track) const {
@@ -54,8 +64,9 @@ class EventCheck final : public Check {
 public:
     using Check::Check;
 
-    void onEvent(Frame frame, std::string_view stage, protocol::View event) override {
-        if (!matches(stage, event)) return;
+private:
+    void observe(Frame frame, protocol::View event) override {
+        if (!matches(event)) return;
         if (!covers(frame)) {
             if (!nearest_ || distanceTo(frame) < distanceTo(*nearest_)) nearest_ = frame;
         } else if (const auto limit = most(); count_++ == limit) {
@@ -63,10 +74,9 @@ public:
         }
     }
 
-private:
-    bool matches(std::string_view stage, protocol::View event) const {
+    bool matches(protocol::View event) const {
         const replay::Expect& wanted = expect();
-        return event.shape->name == wanted.event && concerns(stage, memberOf(event, "cue")) &&
+        return event.shape->name == wanted.event &&
                (!wanted.reason || wanted.reason == memberOf(event, "reason")) &&
                (!wanted.node || wanted.node == memberOf(event, "node")) &&
                (!wanted.voice || std::to_string(*wanted.voice) == memberOf(event, "voice"));

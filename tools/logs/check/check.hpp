@@ -19,6 +19,7 @@ public:
     explicit Check(Setup setup) : setup_{std::move(setup)} {}
 
     void onStart(const replay::Format& format) override { format_ = format; }
+    void onEvent(Frame frame, std::string_view stage, protocol::View event) final;
     void onSlice(const Slice& slice) override;
     // Once the render has ended, on frame `end`.
     Verdict verdict(Frame end);
@@ -29,6 +30,8 @@ protected:
         std::string actual;
     };
 
+    // Each event of the line's stage and cue, at any time.
+    virtual void observe(Frame /*frame*/, protocol::View /*event*/) {}
     // Frames `first` up to `end` of the slice lie in the range.
     virtual void measure(const Slice& /*slice*/, int /*first*/, int /*end*/) {}
     // Follows "expected".
@@ -40,14 +43,15 @@ protected:
     Frame from() const { return setup_.from; }
     Frame to() const { return setup_.to; }
     bool covers(Frame frame) const { return frame >= from() && frame < to(); }
-    bool concerns(std::string_view stage, const std::optional<std::string>& cue) const;
     bool concerns(const Track& track) const;
 
 private:
+    std::optional<Miss> missBy(Frame end);
     std::string rangeText() const;
 
     Setup setup_;
     replay::Format format_;
+    bool subjectExists_ = false;
 };
 
 // For the claims about levels and sides.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "protocol/requests.hpp"
 #include "tools/logs/check/check.hpp"
 #include "tools/logs/measure/loudness.hpp"
 
@@ -32,32 +31,21 @@ class PowerCheck : public Check {
 public:
     using Check::Check;
 
-    void onEvent(Frame frame, std::string_view stage, protocol::View event) override {
-        if (!expect().cue || !concerns(stage, memberOf(event, "cue"))) return;
-        if (event.as<StageChanged>() != nullptr) declared_ = true;
+protected:
+    void observe(Frame frame, protocol::View event) override {
         if (!covers(frame)) return;
         if (event.as<CuePlayed>() != nullptr || event.as<CueLooped>() != nullptr) played_ = true;
         if (event.as<CueSkipped>() != nullptr) skipReason_ = memberOf(event, "reason");
     }
 
-protected:
     double peakDb() const { return powerToDb(peak_); }
     double levelDb() const { return powerToDb((left_ + right_) / 2 / static_cast<double>(frames_)); }
     double sideDb(replay::Side side) const {
         return powerToDb((side == replay::Side::left ? left_ : right_) / static_cast<double>(frames_));
     }
 
-    // A misspelt name is silent, and would pass every upper bound.
-    std::optional<Miss> tooLoud() const {
-        if (firstOver_) return Miss{*firstOver_, "it peaks at " + levelText(peakDb())};
-        return undeclared();
-    }
-    std::optional<Miss> undeclared() const {
-        if (!expect().cue || declared_ || peak_ > 0) return std::nullopt;
-        return Miss{from(), "the log declares no such cue"};
-    }
+    std::optional<Frame> firstOver() const { return firstOver_; }
     std::string whySilent() const {
-        if (!declared_) return "the log declares no such cue";
         if (skipReason_) return "it was skipped: " + *skipReason_;
         return played_ ? "it was played without a sound: it is muted, paused or out of range"
                        : "it was not played";
@@ -100,7 +88,6 @@ private:
     double peak_ = 0;
     Frame frames_ = 0;
     std::optional<Frame> firstOver_;
-    bool declared_ = false;
     bool played_ = false;
     std::optional<std::string> skipReason_;
 };
@@ -127,8 +114,9 @@ private:
     }
 
     std::optional<Miss> judge() override {
-        if (auto miss = tooLoud(); miss || bounds().hold(peakDb())) return miss;
-        if (std::isfinite(peakDb())) return Miss{from(), "it peaks at " + levelText(peakDb())};
+        if (bounds().hold(peakDb())) return std::nullopt;
+        if (std::isfinite(peakDb()))
+            return Miss{firstOver().value_or(from()), "it peaks at " + levelText(peakDb())};
         return Miss{from(), expect().cue ? whySilent() : "there is silence"};
     }
 };
@@ -142,7 +130,7 @@ private:
     std::string expected() const override { return "a level of " + bounds().text(); }
 
     std::optional<Miss> judge() override {
-        if (auto miss = undeclared(); miss || bounds().hold(levelDb())) return miss;
+        if (bounds().hold(levelDb())) return std::nullopt;
         return Miss{from(), "it is " + levelText(levelDb())};
     }
 };
