@@ -7,3 +7,4 @@ subdir('support')
 foreach suite : ['protocol', 'dsp', 'assets', 'engine', 'replay', 'daemon', 'client', 'cli', 'design']
   subdir(suite)
 endforeach
+subdir('fuzz')

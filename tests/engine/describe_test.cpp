@@ -29,8 +29,8 @@ void checkSameGains(Rig& copy, Rig& original) {
 
 // Each changes how `flat` is heard.
 const char* const lastingSteps[] = {
-    "configure spatial:{panning:equalpower} channels:{music:{volume:0.5}}; loop cue:flat channel:music "
-    "at:[-2,0,-1]",
+    "configure spatial:{panning:equalpower} channels:{music:{volume:0.5}}",
+    "loop cue:flat channel:music at:[-2,0,-1]",
     "place cue:flat at:[3,0]",
     "set cue:flat volume:0.7",
     "listener at:[1,0,1] forward:[1,0,-1]",

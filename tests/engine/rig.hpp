@@ -5,7 +5,7 @@
 #include <map>
 
 #include "server/engine/engine.hpp"
-#include "tests/protocol/shorthand.hpp"
+#include "tests/protocol/printing.hpp"
 #include "tests/support/files.hpp"
 
 // An engine that a test steps by hand. Requests are written in shorthand, op first: "play cue:coin".

@@ -1,7 +1,6 @@
 #include "tests/fuzz/harness.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 
 #include "tests/engine/traffic.hpp"
@@ -20,11 +19,8 @@ const test::TempDir& folder() {
     return sounds;
 }
 
-bool staysInFolder(const engine::LoadJob& job) {
-    return std::ranges::all_of(job.recipes, [](const assets::Recipe& recipe) {
-        const auto* file = std::get_if<std::filesystem::path>(&recipe.from);
-        return file == nullptr || file->parent_path() == folder().path();
-    });
+bool inFolder(const std::filesystem::path& file) {
+    return file.lexically_normal().parent_path() == folder().path();
 }
 
 std::string randomRequest(unsigned seed, std::string_view members) {

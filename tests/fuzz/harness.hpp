@@ -5,7 +5,6 @@
 #include <span>
 #include <string_view>
 
-#include "server/engine/host.hpp"
 #include "tests/support/files.hpp"
 
 namespace cued::fuzz {
@@ -16,8 +15,7 @@ std::string newLine(unsigned seed);
 
 // Holds the sounds that random traffic names.
 const test::TempDir& folder();
-// False if the job names a file anywhere else.
-bool staysInFolder(const engine::LoadJob& job);
+bool inFolder(const std::filesystem::path& file);
 // One request of random traffic, as JSON, with these members added in shorthand.
 std::string randomRequest(unsigned seed, std::string_view members = {});
 // Aborts on a sample that is not within ±1.

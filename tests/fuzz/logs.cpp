@@ -13,8 +13,8 @@ class Bounds : public replay::Observer {
     void onSound(dsp::Frame /*start*/, std::span<const float> interleaved) override {
         checkSamples(interleaved);
     }
-    void onLoad(const engine::LoadJob& job) override {
-        if (!staysInFolder(job)) throw std::runtime_error{"outside the folder"};
+    void onFile(const std::filesystem::path& file) override {
+        if (!inFolder(file)) throw std::runtime_error{"outside the folder"};
     }
     void onBlock(const engine::Engine& /*engine*/, double /*shareOfLog*/) override {
         if (++blocks_ > 20) throw std::runtime_error{"long enough"};

@@ -1,4 +1,5 @@
 // Each line is a request, from a client chosen by its length. An empty line renders two blocks.
+#include <algorithm>
 #include <array>
 
 #include "protocol/wire.hpp"
@@ -19,7 +20,11 @@ private:
     void sendEvent(engine::ClientId /*client*/, std::string_view line) override { document_.parse(line); }
 
     std::optional<engine::LoadResult> load(const engine::LoadJob& job) override {
-        if (staysInFolder(job)) return engine::runLoad(library, job);
+        const bool inside = std::ranges::all_of(job.recipes, [](const assets::Recipe& recipe) {
+            const auto* file = std::get_if<std::filesystem::path>(&recipe.from);
+            return file == nullptr || inFolder(*file);
+        });
+        if (inside) return engine::runLoad(library, job);
         return engine::LoadResult{.fault = Error{ErrorCode::loadFailed, "outside the folder"}};
     }
 

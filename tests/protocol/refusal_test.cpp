@@ -2,7 +2,7 @@
 
 #include "protocol/limits.hpp"
 #include "protocol/wire.hpp"
-#include "tests/protocol/shorthand.hpp"
+#include "tests/protocol/printing.hpp"
 
 namespace cued::test {
 

@@ -3,7 +3,7 @@
 
 #include "protocol/replies.hpp"
 #include "protocol/wire.hpp"
-#include "tests/protocol/shorthand.hpp"
+#include "tests/protocol/printing.hpp"
 
 namespace cued::test {
 

@@ -141,20 +141,4 @@ bool operator==(const Value& value, const Near& wanted) {
     return value.number() == wanted;
 }
 
-doctest::String toString(const Value& value) {
-    return value.json().c_str();
-}
-
-doctest::String toString(const Pattern& pattern) {
-    return toString(pattern.members);
-}
-
-doctest::String toString(const Refused& refusal) {
-    return fill("$ naming '$'", {refusal.code, refusal.naming}).c_str();
-}
-
-doctest::String toString(const Near& wanted) {
-    return fill("$ within $", {wanted.value, wanted.tolerance}).c_str();
-}
-
 }  // namespace cued::test

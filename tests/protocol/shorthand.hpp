@@ -1,7 +1,5 @@
 #pragma once
 
-#include <doctest/doctest.h>
-
 #include <concepts>
 #include <initializer_list>
 #include <memory>
@@ -78,10 +76,5 @@ inline Near near(double value, double tolerance = 1e-4) {
 }
 bool operator==(double value, const Near& wanted);
 bool operator==(const Value& value, const Near& wanted);
-
-doctest::String toString(const Value& value);
-doctest::String toString(const Pattern& pattern);
-doctest::String toString(const Refused& refusal);
-doctest::String toString(const Near& wanted);
 
 }  // namespace cued::test

@@ -1,6 +1,6 @@
 #include "protocol/base64.hpp"
 #include "protocol/suggest.hpp"
-#include "tests/protocol/shorthand.hpp"
+#include "tests/protocol/printing.hpp"
 
 namespace cued::test {
 
