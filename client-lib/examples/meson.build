@@ -1,4 +1,4 @@
 client_examples = []
 foreach name : ['hello', 'meadow']
-  client_examples += executable(name, name + '.cpp', dependencies: client_dep, override_options: ['optimization=0'])
+  client_examples += executable(name, name + '.cpp', dependencies: client_dep)
 endforeach

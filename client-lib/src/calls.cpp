@@ -99,8 +99,8 @@ std::shared_ptr<Outcome> Session::declare(Op op, Buffer buffer) {
     std::shared_ptr<Outcome> outcome;
     if (!std::is_same_v<Op, protocol::Define>)
         outcome = std::make_shared<Outcome>(weak_from_this(), options.loadTimeout);
-    Command command{
-        .body = protocol::Message::of(std::move(op)), .outcome = outcome, .buffer = std::move(buffer)};
+    Command command{.body = protocol::Message::of(std::move(op)), .outcome = outcome};
+    command.buffer = std::move(buffer);
     call([&] {
         mirror.cues.predictDeclaration(command);
         ring_.push(std::move(command));

@@ -90,7 +90,9 @@ void Courier::thinBacklog() {
     const bool lagged = lagging_;
     lagging_ = phase_ != Phase::ready || exchange_->stalled();
     const bool overfull = lagging_ || backlog_.commands().size() > longBacklog;
-    if (!(lagged && !lagging_) && !(overfull && Clock::now() >= nextThinning_ && backlog_.grown())) return;
+    const bool caughtUp = lagged && !lagging_;
+    const bool due = caughtUp || (overfull && Clock::now() >= nextThinning_ && backlog_.grown());
+    if (!due) return;
     const Duration age = std::min(session_.options.staleAfter, Duration{Clock::now().time_since_epoch()});
     backlog_.thin(session_, Clock::now() - std::chrono::ceil<Clock::duration>(age));
     nextThinning_ = Clock::now() + thinningInterval;

@@ -42,8 +42,8 @@ std::optional<std::string> unlessEmpty(const std::string& text) {
 
 std::array<int, 2> releaseOf(std::string_view version) {
     std::array<int, 2> parts{};
-    const char* const end = version.data() + version.size();
-    const char* dot = std::from_chars(version.data(), end, parts[0]).ptr;
+    const char* const end = version.end();
+    const char* dot = std::from_chars(version.begin(), end, parts[0]).ptr;
     if (dot != end) std::from_chars(dot + 1, end, parts[1]);
     return parts;
 }

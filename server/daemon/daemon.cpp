@@ -71,7 +71,7 @@ Daemon::Daemon(const Options& options)
     if (!options.record.empty()) recordings_.recordAll(options.record);
     if (!options.isPrivate) return;
     struct stat input{};
-    if (fstat(STDIN_FILENO, &input) != 0 || !(S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode))) {
+    if (fstat(STDIN_FILENO, &input) != 0 || (!S_ISFIFO(input.st_mode) && !S_ISSOCK(input.st_mode))) {
         throw std::runtime_error("--private needs a pipe as standard input");
     }
     lifeline_.emplace(loop_, STDIN_FILENO);

@@ -152,7 +152,8 @@ Line Reader::readLine(protocol::Json json) {
     if (protocol::opOf(line.request.body) == "expect") line.seen = line.frame = frame_;
 
     // A recording ends where its capture does, which the limiter's delay can put before the last request.
-    if (line.frame < frame_ && !(header_.recorded && line.as<End>() != nullptr)) {
+    const bool endsRecording = header_.recorded && line.as<End>() != nullptr;
+    if (line.frame < frame_ && !endsRecording) {
         throw Error{ErrorCode::badField, "time goes backwards, from frame " + std::to_string(frame_) +
                                              " to " + std::to_string(line.frame)};
     }

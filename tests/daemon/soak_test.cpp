@@ -85,6 +85,7 @@ TEST_CASE("a tone is unbroken among 32 clients, beside a flooder and a stalled r
     Daemon daemon{{.capture = true}};
     writeClips(daemon);
     std::vector<Connection> games;
+    games.reserve(26);
     for (int game = 0; game < 26; ++game) games.push_back(joined(daemon, with("game-#", game)));
     for (Connection& game : games) game.must(defineTone);
     games.front().must(loopTone);

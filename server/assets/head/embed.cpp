@@ -1,6 +1,7 @@
 // Run by the build: fits a SOFA file, and writes the fit as C++.
 #include <fstream>
 #include <iostream>
+#include <ranges>
 
 #include "server/assets/head/fit.hpp"
 
@@ -8,17 +9,24 @@ namespace {
 
 template <class Numbers>
 void writeNumbers(std::ostream& out, const Numbers& numbers) {
-    for (const auto number : numbers) out << number << ',';
-    out << '\n';
+    out << "{{";
+    for (const auto& each : numbers) {
+        if constexpr (std::ranges::range<decltype(each)>) {
+            writeNumbers(out, each);
+        } else {
+            out << each << ',';
+        }
+    }
+    out << "}},\n";
 }
 
 void writeFit(std::ostream& out, const cued::dsp::HeadFit& fit) {
     out << "#include \"server/assets/head/built_in.hpp\"\n"
         << "const cued::dsp::HeadFit cued::assets::builtInFit{\n"
         << std::hexfloat;
-    for (const auto& node : fit.weights) writeNumbers(out, node);
+    writeNumbers(out, fit.weights);
     writeNumbers(out, fit.leftLagSeconds);
-    for (const auto& tap : fit.filters) writeNumbers(out, tap);
+    writeNumbers(out, fit.filters);
     out << "};\n";
 }
 

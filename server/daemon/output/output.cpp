@@ -21,7 +21,6 @@ constexpr const char* noAnswer = "the sound system does not answer";
 
 Output::Output(EventLoop& loop, Pump& pump, const Options& options, Observer& observer)
     : loop_{loop},
-      pump_{pump},
       observer_{observer},
       block_{options.block},
       toleratedQuietChecks_{static_cast<int>(

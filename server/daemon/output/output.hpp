@@ -66,7 +66,6 @@ private:
     void answerListers();
 
     EventLoop& loop_;
-    Pump& pump_;
     Observer& observer_;
     const int block_;
     const int toleratedQuietChecks_;
