@@ -48,6 +48,7 @@ CUED_SHAPE(ApplyBank, declare<T>("applyBank", "Apply a bank's contents, whole or
     field("bank", &T::bank, "what a bank file would hold").required(),
     field("root", &T::root, "the folder that its files are below").freeText(),
     field("name", &T::name, "cues of an earlier bank of this name that it lacks are unloaded").freeText(),
+    field("partial", &T::partial, "adds to the bank of that name, and unloads nothing"),
 }))
 
 CUED_SHAPE(Reload, declare<T>("reload", "Read a cue's files again, and swap them in without stopping", {

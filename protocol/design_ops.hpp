@@ -28,6 +28,7 @@ struct ApplyBank {
     Bank bank;
     std::optional<std::string> root;
     std::optional<std::string> name;
+    bool partial = false;
 };
 
 struct Reload {

@@ -152,15 +152,21 @@ std::vector<Message> describeClient(const Core& core, const Stage& stage, const 
 
 std::optional<Message> describeCue(const Cue& cue) {
     const Declaration& declared = cue.declared;
-    if (declared.spec)
-        return Message::of(protocol::Define{cue.name(), *declared.spec, true, declared.options});
     if (declared.registered()) return std::nullopt;
     const Take& first = declared.takes.front();
-    if (declared.takes.size() == 1)
+    if (!declared.bank && declared.spec)
+        return Message::of(protocol::Define{cue.name(), *declared.spec, true, declared.options});
+    if (!declared.bank && declared.takes.size() == 1) {
         return Message::of(protocol::Load{cue.name(), first.path, first.root, true, declared.options});
-    protocol::BankCue several{.options = declared.options};
-    for (const Take& take : declared.takes) several.files.push_back(take.path);
-    return Message::of(protocol::ApplyBank{.bank = {.cues = {{cue.name(), several}}}, .root = first.root});
+    }
+    protocol::BankCue entry{.spec = declared.spec, .options = declared.options};
+    protocol::ApplyBank part{.name = declared.bank, .partial = true};
+    if (!declared.spec) {
+        for (const Take& take : declared.takes) entry.files.push_back(take.path);
+        part.root = first.root;
+    }
+    part.bank.cues.emplace_back(cue.name(), std::move(entry));
+    return Message::of(std::move(part));
 }
 
 PlayOptions describeVoice(const Core& core, const Voice& voice) {

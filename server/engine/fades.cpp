@@ -84,6 +84,7 @@ void fadeVoice(Core& core, Voice& voice, const FadePlan& plan) {
     voice.fade = &fade;
     fade.voice = &voice;
     noteVolume(core, voice, plan.to);
+    if (plan.event) tellMirrors(core, voice, {.volume = plan.to}, plan.event->by);
     core.mixer.post([live = &voice.stage->live, &voice, &fade, timing = plan.timing] {
         live->fade(voice.live, fade.live, timing);
     });
@@ -95,6 +96,7 @@ void onFadeEnded(Core& core, Fade& fade) {
     if (Voice* voice = fade.voice) {
         detachFade(*voice);
         noteVolume(core, *voice, volume);
+        if (!fade.live.completed) tellMirrors(core, *voice, {.volume = volume}, 0);
     }
     if (fade.group && fade.group->fade == &fade) {
         fade.group->fade = nullptr;

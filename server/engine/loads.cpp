@@ -117,7 +117,7 @@ void bindLoaded(Core& core, std::int64_t number, Load& load, const LoadResult& r
     });
     if (load.bank) {
         applySettings(core, stage, load.bank->bank.settings, by);
-        if (load.bank->name) dropCuesLeftOutOf(core, stage, load);
+        if (load.bank->name && !load.bank->partial) dropCuesLeftOutOf(core, stage, load);
     }
     const bool swaps = load.kind == LoadKind::bank || load.kind == LoadKind::reload;
     for (Load::Item& item : load.items) {
@@ -233,7 +233,8 @@ void handle(Call& call, const protocol::ApplyBank& op) {
     checkSettings(stage, op.bank.settings);
     const std::filesystem::path root = rootOf(call.core, call.client, op.root);
     Load load{.kind = LoadKind::bank,
-              .bank = protocol::ApplyBank{.bank = {.settings = op.bank.settings}, .name = op.name}};
+              .bank = protocol::ApplyBank{
+                  .bank = {.settings = op.bank.settings}, .name = op.name, .partial = op.partial}};
     std::size_t newNames = 0;
     for (const auto& [name, cue] : op.bank.cues) {
         Declaration declaration = cue.spec ? toneDeclaration(call.core, *cue.spec, cue.options)

@@ -111,6 +111,24 @@ TEST_CASE("a fade can be waited for, or aborted where it is") {
     CHECK(game.audio.channelVolume("music") == 0.25);
 }
 
+TEST_CASE("a handle's volume follows a fade that another client replaces or cancels") {
+    Game game;
+    const Voice voice = game.audio.start("hum", {.loop = true});
+    const Fade own = voice.fadeTo(0.5, 60s);
+    game.audio.sync();
+    Connection other = game.wire();
+    const auto send = [&](const std::string& fields) {
+        other.must("{" + fields + R"(,"voice":)" + std::to_string(voice.id()) + R"(,"owner":)" +
+                   std::to_string(game.owner()) + "}");
+        game.audio.sync();
+    };
+    send(R"("op":"fade","to":0,"durationMs":600000)");
+    CHECK(voice.volume() == 0);
+    send(R"("op":"cancelFade")");
+    CHECK(voice.volume() > 0.5);
+    CHECK(voice.volume() == doctest::Approx(game.stateOf(voice).volume));
+}
+
 TEST_CASE("crossfades go between named loops, and between handles") {
     Game game;
     game.audio.loop("hum");

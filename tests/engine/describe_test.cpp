@@ -40,8 +40,8 @@ const char* const lastingSteps[] = {
     "fade cue:flat to:0 durationMs:1000; cancelFade cue:flat",
     "set all:true volume:0.8",
     "tweak cue:flat gainDb:-3",
-    "configure masterVolume:0.9 snapshots:{dim:{music:{volume:0.5}}}; snapshot snapshot:dim weight:0.5 "
-    "durationMs:0",
+    ("configure masterVolume:0.9 snapshots:{dim:{music:{volume:0.5}}}; "
+     "snapshot snapshot:dim weight:0.5 durationMs:0"),
     "slice at:[0,0,0,5] tolerance:[0,0,0,1]; node node:n cue:flat rows:[[-4,0,0,5] [2,0,0,9]]",
     "audible node:n rows:[false true]",
     "node node:attached cue:flat attachTo:box; anchor anchor:box min:[5,0,0] max:[7,0,0]",
@@ -81,6 +81,19 @@ TEST_CASE_FIXTURE(Stocked, "a stage's description, or an old one and the changes
         checkSameGains(updated, *this);
         CHECK(updated.ask("state")["looping"].json() == ask("state")["looping"].json());
     }
+}
+
+TEST_CASE_FIXTURE(Stocked, "a rebuilt stage knows which cues are a bank's") {
+    send(
+        "applyBank name:bank bank:{cues:{a:{file:flat.wav} b:{spec:{freq:100 durationMs:9}} "
+        "c:{file:flat.wav}}}; loop cue:a");
+    Rig copy;
+    rebuild(copy, description(*this));
+    CHECK(peak(copy.run(50)) > 0.1);
+    copy.send("applyBank name:bank bank:{cues:{c:{spec:{freq:100 durationMs:9}}}}");
+    CHECK(peak(copy.run(100).between(50, 100)) == 0);
+    send("unload cue:a; unload cue:b");
+    CHECK(copy.ask("state")["cues"].json() == ask("state")["cues"].json());
 }
 
 TEST_CASE_FIXTURE(Stocked, "what ends with its connection is not a lasting change") {

@@ -68,7 +68,7 @@ Words parseFlags(Words words, Command& command, const std::vector<Parameter>& fl
     for (const Parameter& flag : flags) {
         const std::string name = "--" + flag.name;
         if (name.starts_with(typed + '-'))
-            throw Failure{Exit::usage, fault + "; did you mean \"" + name + "\"?"};
+            throw Failure{Exit::usage, fault + "; did you mean " + protocol::quote(name) + '?'};
         suggestion.consider(name);
     }
     if (suggestion.text().empty()) refuseUsage(fault, verb);

@@ -76,7 +76,7 @@ private:
     std::optional<replay::WavWriter> wav_;
     std::optional<OutputFile> events_;
     const bool showsProgress_ =
-        isatty(STDERR_FILENO) != 0 && !(arguments_.text("events") == "-" && isatty(STDOUT_FILENO) != 0);
+        isatty(STDERR_FILENO) != 0 && (arguments_.text("events") != "-" || isatty(STDOUT_FILENO) == 0);
     Clock::time_point nextProgress_ = Clock::now() + std::chrono::milliseconds{500};
     bool progressShown_ = false;
 };
