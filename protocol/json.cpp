@@ -12,6 +12,20 @@
 
 namespace cued::protocol {
 
+namespace {
+
+// A number too large for a double, at which the parser gives up.
+struct HugeNumber {
+    std::size_t start;
+    std::string digits;
+    std::size_t node;
+};
+struct Overflow : HugeNumber, std::exception {
+    explicit Overflow(HugeNumber number) : HugeNumber{std::move(number)} {}
+};
+
+}  // namespace
+
 // nlohmann's SAX interface sets these names.
 class Document::Builder {
 public:
@@ -24,6 +38,12 @@ public:
     void finish() {
         while (depth_ > 0) close();
         if (document_.nodes_.empty()) null();
+    }
+
+    void makeInfinite(const HugeNumber& huge) {
+        Node& node = document_.nodes_.at(huge.node);
+        node.number = std::numeric_limits<double>::infinity();
+        node.string = keep(huge.digits);
     }
 
     bool null() { return add(JsonType::null); }
@@ -42,13 +62,10 @@ public:
         return true;
     }
 
-    bool parse_error(std::size_t /*at*/, const std::string& /*token*/,
-                     const nlohmann::json::exception& fault) {
+    bool parse_error(std::size_t end, const std::string& token, const nlohmann::json::exception& fault) {
         constexpr int numberOverflow = 406;
-        if (fault.id == numberOverflow) {
-            throw Error{ErrorCode::badField,
-                        "field " + quote(path()) + " is too large to be a finite number"};
-        }
+        if (fault.id == numberOverflow)
+            throw Overflow{HugeNumber{end - token.size(), token, document_.nodes_.size()}};
         // Between the library's own tag and its echo of the input, which can be a megabyte long.
         std::string_view cause = fault.what();
         cause.remove_prefix(cause.find("] ") + 2);
@@ -94,37 +111,44 @@ private:
         return true;
     }
 
-    std::string path() const {
-        std::string names;
-        for (std::size_t level = 0; level <= depth_; ++level) {
-            const auto name = document_.text(level < depth_ ? document_.nodes_[open_[level]].key : key_);
-            if (!name.empty())
-                names.append(names.empty() ? "" : ".").append(name.substr(0, limits::nameBytes));
-        }
-        return names;
-    }
-
     Document& document_;
     std::array<std::uint32_t, limits::nesting> open_;
     std::size_t depth_ = 0;
     Text key_;
 };
 
+// A huge number spoils only the field that holds it, so each is blanked out and the text parsed again.
 Json Document::parse(std::string_view text, Comments comments) {
-    Builder builder{*this};
-    try {
-        if (text.size() > std::numeric_limits<std::uint32_t>::max())
-            throw Error{ErrorCode::limit, "the JSON is too long"};
-        // The parser would take a NUL for the end of the text, and accept whatever came before it.
-        if (text.find('\0') != std::string_view::npos)
-            throw Error{ErrorCode::badJson, "JSON cannot hold a NUL byte"};
-        nlohmann::json::sax_parse(text.begin(), text.end(), &builder, nlohmann::json::input_format_t::json,
-                                  true, comments == Comments::allowed);
-    } catch (const Error&) {
-        builder.finish();
-        throw;
+    constexpr std::size_t mostHugeNumbers = 8;
+    std::vector<HugeNumber> hugeNumbers;
+    std::string blanked;
+    for (;;) {
+        Builder builder{*this};
+        try {
+            if (text.size() > std::numeric_limits<std::uint32_t>::max())
+                throw Error{ErrorCode::limit, "the JSON is too long"};
+            // The parser would take a NUL for the end of the text, and accept whatever came before it.
+            if (text.find('\0') != std::string_view::npos)
+                throw Error{ErrorCode::badJson, "JSON cannot hold a NUL byte"};
+            nlohmann::json::sax_parse(text.begin(), text.end(), &builder,
+                                      nlohmann::json::input_format_t::json, true,
+                                      comments == Comments::allowed);
+            for (const HugeNumber& huge : hugeNumbers) builder.makeInfinite(huge);
+            return root();
+        } catch (const Overflow& huge) {
+            builder.finish();
+            if (hugeNumbers.size() == mostHugeNumbers)
+                throw Error{ErrorCode::badField,
+                            "many numbers are too large to be finite, such as " + huge.digits.substr(0, 32)};
+            hugeNumbers.push_back(static_cast<const HugeNumber&>(huge));
+            blanked = std::string{text}.replace(huge.start, huge.digits.size(),
+                                                std::string(huge.digits.size() - 1, ' ') + '0');
+            text = blanked;
+        } catch (const Error&) {
+            builder.finish();
+            throw;
+        }
     }
-    return root();
 }
 
 std::optional<Json> Json::find(std::string_view name) const {

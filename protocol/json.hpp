@@ -46,7 +46,8 @@ class Document {
 public:
     enum class Comments : bool { refused, allowed };
 
-    // Throws Error: badJson; limit, for length or nesting; badField, for a number too large to hold.
+    // Throws Error: badJson; limit, for length or nesting; badField, for many numbers too large to hold.
+    // A few such are read as infinite.
     // After a throw, root() holds what came before the fault.
     Json parse(std::string_view text, Comments comments = Comments::refused);
     Json root() const { return {*this, 0}; }

@@ -35,7 +35,11 @@ std::string targetFault(const Target& target) {
 }
 
 std::string duckFault(const Duck& duck) {
-    return duck.channel == duck.by ? R"("channel" and "by" must differ)" : "";
+    const auto within = [](const std::string& inner, const std::string& outer) {
+        return (inner + '/').starts_with(outer + '/');
+    };
+    const bool ducksItself = within(duck.channel, duck.by) || within(duck.by, duck.channel);
+    return ducksItself ? R"("channel" and "by" must differ, and neither may be nested in the other)" : "";
 }
 
 std::string nodeFault(const NodeOptions& options) {

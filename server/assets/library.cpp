@@ -24,7 +24,9 @@ Range chooseLoop(const Format& format, const Recipe& recipe) {
     if (recipe.loopStartMs) loop.first = frameAt(*recipe.loopStartMs);
     if (recipe.loopEndMs) loop.end = frameAt(*recipe.loopEndMs);
     if (loop.empty()) {
-        throw LoadError("its loop would start at " + std::to_string(loop.first * 1000 / format.rate) +
+        const Frame startMs =
+            recipe.loopStartMs ? std::llround(*recipe.loopStartMs) : loop.first * 1000 / format.rate;
+        throw LoadError("its loop would start at " + std::to_string(startMs) +
                         " ms, which is not before its end at " +
                         std::to_string(loop.end * 1000 / format.rate) + " ms");
     }

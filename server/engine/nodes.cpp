@@ -130,6 +130,14 @@ void refreshListed(Core& core, Stage& stage, const std::map<std::string, std::se
     for (const std::string& name : found->second) refreshNode(core, stage, stage.nodes.at(name));
 }
 
+// Declared again as it was, a node plays on, which is how it survives a level's reload. Loops of it that were
+// stopped in between start again.
+void revive(Core& core, Stage& stage, const std::shared_ptr<Node>& node) {
+    if (node->declared.options.trigger != Trigger::continuous) return;
+    for (Node::Row& row : node->rows) row.due = row.inRange && row.voice == nullptr;
+    refreshNode(core, stage, node);
+}
+
 void unlist(std::map<std::string, std::set<std::string>>& index, const std::string& key,
             const std::string& node) {
     index[key].erase(node);
@@ -169,8 +177,10 @@ void handle(Call& call, const protocol::SetNode& op) {
     const NodeOptions& options = op.options;
     const auto existing = stage.nodes.find(op.node);
     const protocol::SetNode* before = existing == stage.nodes.end() ? nullptr : &existing->second->declared;
-    // Declared again as it was, it plays on: that is how it survives a level's reload.
-    if (before != nullptr && before->cue == op.cue && before->options == options) return;
+    if (before != nullptr && before->cue == op.cue && before->options == options) {
+        revive(call.core, stage, existing->second);
+        return;
+    }
     if (before == nullptr && stage.nodes.size() >= limits::nodes)
         refuseOverLimit("nodes on a stage", limits::nodes);
     if (stage.nodeRows - (before != nullptr ? before->options.rows.size() : 0) + options.rows.size() >

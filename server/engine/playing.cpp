@@ -175,7 +175,10 @@ void handle(Call& call, const protocol::Crossfade& op) {
     }
     for (Voice* voice : from.voices()) {
         if (voice == from.voice) fade.event = fadeEvent(call.client, op.from, {});
-        if (!voice->stopping && voice != incoming) fadeVoice(core, *voice, fade);
+        if (voice->stopping || voice == incoming) continue;
+        fadeVoice(core, *voice, fade);
+        // Or a new voice of the same cue could steal it, or be refused because of it.
+        core.mixer.post([voice] { mixer::Stage::uncount(voice->live); });
     }
     plan.fromSilence = true;
     if (incoming == nullptr && named) {

@@ -106,6 +106,8 @@ public:
     // For a loop that gave up its name for the bus's stopping fade: nothing could stop it if that were cut
     // short.
     void endWithFade(Voice& voice, const Bus& bus);
+    // It no longer counts towards its cue's maxInstances.
+    static void uncount(Voice& voice);
     void holdSuspended(Voice& voice, bool held);
     void swapSound(Voice& voice, const dsp::Sound& sound);
     Emitter& changeEmitter(Voice& voice) {
@@ -146,7 +148,6 @@ private:
     void admit(Voice& voice);
     Ending makeRoom(Voice& newcomer);
     Voice* quietestOf(const Cue& cue) const;
-    static void uncount(Voice& voice);
     // sleep.cpp
     void rouse(Voice& voice);
     void wakeSleepers();

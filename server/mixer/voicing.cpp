@@ -36,6 +36,10 @@ void keepStory(Voice& voice, const dsp::Signal& signal, int frames, const Level&
     }
 }
 
+bool contends(const Voice& voice) {
+    return voice.wanted && voice.positioned() && !voice.tuning.paused;
+}
+
 void markHeard(Bus* bus, Frame block) {
     for (; bus != nullptr && !bus->muted; bus = bus->parent) bus->lastHeard = block;
 }
@@ -111,13 +115,15 @@ bool Stage::consider(Voice& voice) {
     voice.loudness =
         level.to * voice.tuning.trim * heard(voice).gain * voice.channel->audibility() * sourceGain;
     voice.wanted = !voice.heldSuspended && voice.loudness >= (voice.isVirtual ? audibleGain : inaudibleGain);
-    return voice.wanted && voice.positioned();
+    // A paused voice stays as it was, virtual or not, until it plays again.
+    if (voice.tuning.paused && voice.isVirtual) voice.wanted = false;
+    return contends(voice);
 }
 
 void Stage::enforceBudget() {
     auto& contenders = lists_.contenders;
     for (Voice* voice : lists_.awake) {
-        if (!voice->wanted || !voice->positioned()) continue;
+        if (!contends(*voice)) continue;
         const bool incumbent = !voice->isVirtual && !voice->fresh;
         contenders.push_back(
             {voice->tuning.priority, voice->loudness * (incumbent ? incumbentsEdge : 1), voice});

@@ -239,7 +239,8 @@ TEST_CASE_FIXTURE(Shelf, "loop points come from comments, and a recipe overrides
     CHECK(loopOf({"LOOPSTART=soon"}) == Points{0, 9600});
     CHECK(loopOf({"LOOPSTART=1000", "LOOPEND=2000"}, {.loopEndMs = 100}) == Points{1000, 4800});
     CHECK(loopOf({}, {.loopStartMs = 50, .loopEndMs = 1e300}) == Points{2400, 9600});
-    CHECK(refusal("a.ogg", {.loopStartMs = 200}) == doctest::Contains("not before its end"));
+    CHECK(refusal("a.ogg", {.loopStartMs = 200}) ==
+          doctest::Contains("at 200 ms, which is not before its end"));
     CHECK(refusal("a.ogg", {.loopStartMs = -1}) == doctest::Contains("negative"));
 }
 

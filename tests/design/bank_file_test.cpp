@@ -93,7 +93,7 @@ b:9: cues.pas.files[1]: "../x.wav" has a ".." in it; sounds lie below the bank's
 b:9: cues.pas.files[2]: "a\\b.wav" does not exist; write paths with /
 b:10: cues.none: is given twice, first on line 6
 b:10: cues.none.pitch: is given twice, first on line 10
-b:13: ducking[1]: "channel" and "by" must differ
+b:13: ducking[1]: "channel" and "by" must differ, and neither may be nested in the other
 b:14: chanels: is unknown; did you mean "channels"?
 )");
 }

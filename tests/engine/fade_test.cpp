@@ -213,4 +213,16 @@ TEST_CASE_FIXTURE(Stocked, "a crossfade to the same cue does nothing, and one fr
     CHECK(count("cue:stopped") == 0);
 }
 
+TEST_CASE("a crossfade to the same cue is not cut short by maxInstances") {
+    for (const std::string steal : {"oldest", "none"}) {
+        Stocked rig;
+        rig.send("load cue:bed path:flat.wav options:{maxInstances:1 steal:" + steal +
+                 "}; play cue:bed voice:1 loop:true");
+        rig.run(50);
+        rig.send("crossfade from:{voice:1} cue:bed voice:2 loop:true durationMs:200");
+        const Audio audio = rig.run(300);
+        for (const double ms : {50, 100, 150, 250}) CHECK(gainAt(audio, ms) == near(1));
+    }
+}
+
 }  // namespace cued::test

@@ -255,4 +255,10 @@ TEST_CASE("a direction lands on its speaker") {
     }
 }
 
+TEST_CASE_FIXTURE(Stocked, "a duck that would lower its own trigger is refused") {
+    CHECK(ask("configure ducking:[{channel:sfx by:sfx/big}]") == refused("bad-field", "nested"));
+    CHECK(ask("configure ducking:[{channel:sfx/big by:sfx}]") == refused("bad-field", "nested"));
+    CHECK(ask("configure ducking:[{channel:sfx by:sfx2}]") == has("ok:true"));
+}
+
 }  // namespace cued::test

@@ -193,4 +193,14 @@ TEST_CASE_FIXTURE(Stocked, "declaring a node again keeps an identical one soundi
     CHECK(gain() == near(0.5));
 }
 
+TEST_CASE_FIXTURE(Stocked, "declaring a node again restarts a loop of it that was stopped, and no other") {
+    send("node node:n cue:flat");
+    run(50);
+    send("node node:n cue:flat; stop all:true");
+    CHECK(gain() == 0);
+    send("node node:n cue:flat; node node:n cue:flat");
+    CHECK(gain() == near(1));
+    CHECK(count("node:started") == 2);
+}
+
 }  // namespace cued::test

@@ -176,4 +176,11 @@ TEST_CASE_FIXTURE(Stocked, "events carry the stage's clock, and then the latest 
     CHECK(ask("state")["clockMs"] == near(nowMs()));
 }
 
+TEST_CASE_FIXTURE(Stocked, "a number too large to hold spoils only its own op of a batch") {
+    sendLine(
+        R"({"op":"batch","ops":[{"op":"loop","cue":"tone","volume":1e999,"id":1},{"op":"loop","cue":"flat","id":2}],"id":3})");
+    CHECK(story() == "bad-field cue:looped ok ok");
+    CHECK(gain() == near(1));
+}
+
 }  // namespace cued::test

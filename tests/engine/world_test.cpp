@@ -258,4 +258,15 @@ TEST_CASE_FIXTURE(Rig, "stats counts the assets' bytes, and passes on the driver
     CHECK(stats["assetBytes"] == near(200'000, 10'000));
 }
 
+TEST_CASE_FIXTURE(Panned, "a paused voice gives up its place in the budget, and wins it back") {
+    send(
+        "configure voiceBudget:1; play cue:flat voice:1 loop:true at:[1,0,0]; play cue:flat voice:2 "
+        "loop:true at:[2,0,0]");
+    CHECK(gains()[1] == near(1));
+    send("set voice:1 paused:true");
+    CHECK(gains()[1] == near(0.5));
+    send("set voice:1 paused:false");
+    CHECK(gains()[1] == near(1));
+}
+
 }  // namespace cued::test

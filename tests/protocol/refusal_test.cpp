@@ -46,6 +46,7 @@ TEST_CASE("a line that is not one JSON object is bad-json") {
 TEST_CASE("a refusal keeps the id and op of a line that broke off") {
     CHECK(verdictOnLine(R"({"id":7,"op":"play","cue":)") == has("id:7 op:play ok:false"));
     CHECK(verdict("play id:8 cue:a volume:1e999") == has("id:8 op:play"));
+    CHECK(verdict("play cue:a at:[1e999,-1e999] id:8") == has("id:8 op:play"));
 }
 
 TEST_CASE("a mistyped name gets a suggestion") {
