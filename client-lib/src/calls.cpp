@@ -139,8 +139,7 @@ void Session::create(Op op, std::initializer_list<Record*> records, Enlist enlis
 Voice Session::start(protocol::Play op) {
     auto voice = makeRecord<VoiceRecord>();
     op.voice = voice->id;
-    create(std::move(op), {voice.get()},
-           [&](const protocol::Play& sent) { roster.add(voice, sent, mirror); });
+    create(std::move(op), {voice.get()}, [&](const protocol::Play& sent) { roster.add(voice, sent); });
     return Voice{std::move(voice)};
 }
 
@@ -194,7 +193,7 @@ Crossfade Session::crossfade(protocol::Crossfade op, bool named) {
     op.play.voice = fade->target.voice;
     Record* first = named ? static_cast<Record*>(fade.get()) : voice.get();
     create(std::move(op), {first, fade.get()}, [&](const protocol::Crossfade& sent) {
-        if (voice) roster.add(voice, sent.play, mirror);
+        if (voice) roster.add(voice, sent.play);
         roster.add(fade);
     });
     return {Voice{voice}, Fade{std::move(fade)}};

@@ -203,7 +203,7 @@ void Courier::resume() {
     firstConnection_->succeed();
 }
 
-// Events that the daemon dropped may have been changes to the stage.
+// Events that the daemon dropped may have been changes to the stage, or the ends of voices.
 void Courier::catchUp() {
     if (catchingUp_ && catchingUp_->ready()) {
         session_.adopt(*static_cast<const protocol::State*>(std::exchange(catchingUp_, {})->get()));
@@ -211,6 +211,11 @@ void Courier::catchUp() {
     if (catchingUp_ || !exchange_->missedEvents()) return;
     catchingUp_ = prepare({.body = protocol::Message::of(protocol::GetState{})}, readWhole<protocol::State>);
     backlog_.prepend({std::move(preamble_.back())});
+    // Last in line, behind any play that restores one of these voices.
+    for (const Id voice : session_.read([&] { return session_.roster.confirmedVoices(); })) {
+        backlog_.commands().push_back(
+            {.body = protocol::Message::of(protocol::Get{{.voice = voice}}), .queued = Clock::now()});
+    }
     preamble_.clear();
 }
 

@@ -18,6 +18,14 @@ bool travelsAlone(const Command& command) {
     return command.outcome && command.as<protocol::Load>() == nullptr;
 }
 
+// What the library keeps depends on its reply, so it has an id even in a batch.
+bool needsReply(const Command& command) {
+    const auto* source = command.as<protocol::SetSource>();
+    return command.outcome || command.creates != 0 || command.as<protocol::Snapshot>() != nullptr ||
+           command.as<protocol::Get>() != nullptr ||
+           (source != nullptr && source->options.spatial != Spatial{});
+}
+
 }  // namespace
 
 bool Exchange::stalled() const {
@@ -91,7 +99,7 @@ void Exchange::composeUploadPart() {
 
 // Takes the command, unless the line would outgrow `room`.
 bool Exchange::appendCommand(Command& command, bool alone, std::size_t room) {
-    const bool answered = alone || command.outcome || command.creates != 0;
+    const bool answered = alone || needsReply(command);
     const std::size_t before = line_.size();
     writeCommand(line_, command, answered ? nextId_ : 0);
     if (line_.size() > room) {

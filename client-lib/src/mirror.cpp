@@ -2,22 +2,9 @@
 
 #include <algorithm>
 
+#include "protocol/listener.hpp"
+
 namespace cued::detail {
-namespace {
-
-void checkOrientation(const Listener& listener) {
-    const Vec3 f = listener.forward.over({});
-    const Vec3 u = listener.up.over({});
-    if (listener.forward.dimensions == 3 && f == Vec3{}) {
-        throw Error{ErrorCode::badField, R"(field "forward" must not be zero)"};
-    }
-    const Vec3 right{f.y * u.z - f.z * u.y, f.z * u.x - f.x * u.z, f.x * u.y - f.y * u.x};
-    if (listener.forward.dimensions == 3 && listener.up.dimensions == 3 && right == Vec3{}) {
-        throw Error{ErrorCode::badField, R"(field "forward" must not be parallel to "up")"};
-    }
-}
-
-}  // namespace
 
 void overlay(Spatial& into, const Spatial& from) {
     overlay(into.panning, from.panning);
@@ -108,13 +95,43 @@ void Mirror::predict(const protocol::Destroy& /*op*/) {
     snapshots_.clear();
 }
 
-void Mirror::predict(const protocol::SetListener& op) {
-    Listener after = listener_;
-    for (const auto field : {&Listener::at, &Listener::forward, &Listener::up, &Listener::velocity}) {
-        overlay(after.*field, op.listener.*field);
+void Mirror::predict(protocol::SetListener& op) {
+    const Listener after = protocol::updated(listener_, op.listener);
+    if (op.listener.forward || op.listener.up) {
+        protocol::axesOf(after);
+        // The pair travels whole, so it is still good if an earlier call is dropped or sent again.
+        op.listener.forward = after.forward.over(protocol::usualForward);
+        op.listener.up = after.up.over(protocol::usualUp);
     }
-    checkOrientation(after);
     listener_ = after;
+}
+
+void Mirror::withdraw(const protocol::Snapshot& op, Sequence call) {
+    const auto found = snapshots_.find(op.snapshot);
+    if (found != snapshots_.end() && found->second.setBy == call) snapshots_.erase(found);
+}
+
+bool Mirror::pausedBySnapshot(std::string_view channel) const {
+    return std::ranges::any_of(settings_.snapshots, [&](const auto& snapshot) {
+        const auto applied = snapshots_.find(snapshot.first);
+        if (applied == snapshots_.end() || applied->second.weight < 1) return false;
+        return std::ranges::any_of(snapshot.second, [&](const auto& layer) {
+            return layer.second.paused && isWithin(channel, layer.first);
+        });
+    });
+}
+
+double Mirror::rateOn(std::string_view channel) const {
+    const bool blurred = !focused_.value_or(true) && settings_.autoMuteOnBlur.value_or(true);
+    if (!unlocked || blurred || pausedBySnapshot(channel)) return 0;
+    double rate = 1;
+    for (;;) {
+        const ChannelMirror::Channel& level = channels[channel];
+        rate *= level.paused.value(calls_) ? 0 : level.reported.speed.value_or(1);
+        const std::size_t slash = channel.rfind('/');
+        if (slash == std::string_view::npos) return rate;
+        channel = channel.substr(0, slash);
+    }
 }
 
 void Mirror::predict(const protocol::Tick& op) {
@@ -184,8 +201,8 @@ std::vector<protocol::Message> Mirror::connectionState() const {
     if (listener_ != Listener{}) state.push_back(Message::of(protocol::SetListener{listener_}));
     if (focused_) state.push_back(Message::of(protocol::Focus{*focused_}));
     if (gateOpened_) state.push_back(Message::of(protocol::Unlock{}));
-    for (const auto& [name, weight] : snapshots_) {
-        if (weight > 0) state.push_back(Message::of(protocol::Snapshot{name, weight, 0}));
+    for (const auto& [name, applied] : snapshots_) {
+        if (applied.weight > 0) state.push_back(Message::of(protocol::Snapshot{name, applied.weight, 0}));
     }
     return state;
 }

@@ -157,15 +157,19 @@ public:
     void predict(const protocol::Configure& op);
     void predict(const protocol::SetMuted& op) { muted.predict(op.muted, calls_); }
     void predict(const protocol::Destroy& op);
-    void predict(const protocol::SetListener& op);
+    void predict(protocol::SetListener& op);
     void predict(const protocol::Tick& op);
     void predict(const protocol::Focus& op) { focused_ = op.focused; }
-    void predict(const protocol::Snapshot& op) { snapshots_[op.snapshot] = op.weight; }
+    void predict(const protocol::Snapshot& op) { snapshots_[op.snapshot] = {op.weight, calls_.current}; }
     void predict(const protocol::Unlock& /*op*/) { gateOpened_ = true; }
 
+    // That call was refused or dropped.
+    void withdraw(const protocol::Snapshot& op, Sequence call);
     void follow(protocol::View event);
     void adopt(const protocol::State& state);
 
+    // How fast the stage and its channels let a sound on this one run: 0 if any of them pauses it.
+    double rateOn(std::string_view channel) const;
     Settings reportedSettings() const;
     // What the daemon forgets when a connection goes.
     std::vector<protocol::Message> connectionState() const;
@@ -177,6 +181,12 @@ public:
     bool unlocked = false;
 
 private:
+    struct AppliedSnapshot {
+        double weight;
+        Sequence setBy;
+    };
+
+    bool pausedBySnapshot(std::string_view channel) const;
     void requireCueOf(const Target& target);
     void predictChannels(const Target& target, const ChannelSettings& settings);
     void predictLoop(std::string_view cue, const PlayOptions& options);
@@ -188,7 +198,7 @@ private:
     Listener listener_;
     protocol::Tick tick_;
     std::optional<bool> focused_;
-    std::map<std::string, double> snapshots_;
+    std::map<std::string, AppliedSnapshot> snapshots_;
     bool gateOpened_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include "client-lib/src/dispatcher.hpp"
 #include "client-lib/src/mirror.hpp"
+#include "client-lib/src/playhead.hpp"
 
 // What handles point at. The session's lock guards all but `session` and `id`.
 namespace cued::detail {
@@ -18,6 +19,7 @@ struct Record {
 class LiveValues {
 public:
     const Changes& now() const { return now_; }
+    double rate() const { return now_.paused.value_or(false) ? 0 : now_.speed.value_or(1); }
     void set(const Changes& changes, Sequence call) { merge(changes, call, call); }
     void follow(const Changes& changes, const Calls& calls) { merge(changes, calls.confirmed, 0); }
     // The mixer's word on the volume, which counts if it has not been set since `call`.
@@ -49,13 +51,15 @@ struct VoiceRecord : Record {
     std::string cue;
     std::string channel;
     PlayOptions options;  // as it began
-    std::optional<Clock::time_point> began;
+    bool began = false;
+    Playhead playhead;  // of a loop; runs against its source's, if it has one
     Handlers onEnded;
 };
 
 struct SourceRecord : Record {
     LiveValues values;
-    Spatial spatial;
+    Playhead playhead;
+    Spatial spatial;  // as the daemon has accepted it
     std::optional<std::string> channel;
 };
 
@@ -81,7 +85,7 @@ struct NodeRecord : Record {
 };
 
 // Each appends the requests that bring it back on a new connection.
-void restore(const VoiceRecord& voice, std::vector<Command>& commands);
+void restore(const VoiceRecord& voice, double playedMs, std::vector<Command>& commands);
 void restore(const SourceRecord& source, std::vector<Command>& commands);
 void restore(const RequestRecord& request, std::vector<Command>& commands);
 void restore(const FadeRecord& fade, std::vector<Command>& commands);

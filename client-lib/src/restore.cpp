@@ -32,17 +32,14 @@ void appendChanges(std::vector<Command>& commands, Target target, const Changes&
 
 }  // namespace
 
-void restore(const VoiceRecord& voice, std::vector<Command>& commands) {
+void restore(const VoiceRecord& voice, double playedMs, std::vector<Command>& commands) {
     Changes rest = voice.values.now();
     PlayOptions options = resumed(voice.options);
     options.volume = std::exchange(rest.volume, {});
     options.speed = *std::exchange(rest.speed, {});
     options.pan = *std::exchange(rest.pan, {});
     if (const Point at = std::exchange(rest.at, {}); voice.positioned) options.at = at;
-    if (voice.began) {
-        options.offsetMs =
-            std::min(options.offsetMs + msSince(*voice.began) * options.speed, limits::durationMs);
-    }
+    options.offsetMs = std::clamp(options.offsetMs + playedMs, 0.0, limits::durationMs);
     protocol::Play play{.voice = voice.id, .once = voice.shared, .options = std::move(options)};
     if (!voice.cue.empty()) play.cue = voice.cue;
     appendOp(commands, std::move(play), voice.id);

@@ -45,6 +45,16 @@ bool reaches(const Target& target, const VoiceRecord& voice) {
            (target.channel && isWithin(voice.channel, *target.channel));
 }
 
+bool changesPace(protocol::View event) {
+    const auto* changed = event.as<StageChanged>();
+    if (changed == nullptr || !changed->settings) return event.as<AudioUnlocked>() != nullptr;
+    const Settings& settings = *changed->settings;
+    return settings.autoMuteOnBlur || !settings.snapshots.empty() ||
+           std::ranges::any_of(settings.channels, [](const auto& channel) {
+               return channel.second.paused || channel.second.speed;
+           });
+}
+
 }  // namespace
 
 void LiveValues::merge(const Changes& changes, Sequence unlessSetAfter, Sequence call) {
@@ -66,10 +76,9 @@ void LiveValues::merge(const Changes& changes, Sequence unlessSetAfter, Sequence
     if (now_.pan) now_.pan = std::clamp(*now_.pan, -1.0, 1.0);
 }
 
-void Roster::add(const std::shared_ptr<VoiceRecord>& voice, const protocol::Play& play,
-                 const Mirror& mirror) {
+void Roster::add(const std::shared_ptr<VoiceRecord>& voice, const protocol::Play& play) {
     const PlayOptions& options = play.options;
-    const CueOptions* declared = mirror.cues[play.cue.value_or("")].options;
+    const CueOptions* declared = mirror_.cues[play.cue.value_or("")].options;
     const CueOptions& defaults = declared != nullptr ? *declared : protocol::defaultOf<CueOptions>();
     const SourceRecord* source = recordIn(sources_, options.source);
     std::optional<std::string> channel = defaults.channel;
@@ -92,6 +101,7 @@ void Roster::add(const std::shared_ptr<VoiceRecord>& voice, const protocol::Play
 
 void Roster::add(const std::shared_ptr<SourceRecord>& source) {
     source->madeBy = calls_.current;
+    source->playhead.setRate(1, steadyMs());
     sources_.emplace(source->id, source);
 }
 
@@ -131,6 +141,28 @@ LiveValues* Roster::valuesOf(const Target& target, Id self) const {
 
 void Roster::predict(const protocol::Set& op) {
     if (LiveValues* values = valuesOf(op.target, 0)) values->set(op.changes, calls_.current);
+    if (op.changes.paused || op.changes.speed) pace(op.target);
+}
+
+double Roster::clockMsOf(const VoiceRecord& voice) const {
+    const SourceRecord* source = recordIn(sources_, voice.options.source);
+    return source != nullptr ? source->playhead.msAt(steadyMs()) : steadyMs();
+}
+
+void Roster::pace(VoiceRecord& voice) const {
+    if (voice.began && voice.options.loop)
+        voice.playhead.setRate(voice.values.rate() * mirror_.rateOn(voice.channel), clockMsOf(voice));
+}
+
+void Roster::pace(const Target& target) {
+    if (VoiceRecord* voice = recordIn(voices_, target.voice)) pace(*voice);
+    if (SourceRecord* source = recordIn(sources_, target.source))
+        source->playhead.setRate(source->values.rate(), steadyMs());
+    if (target.channel || target.all) paceAll();
+}
+
+void Roster::paceAll() {
+    for (const auto& [id, voice] : voices_) pace(*voice);
 }
 
 void Roster::predict(const protocol::CancelFade& op) {
@@ -160,8 +192,28 @@ void Roster::predict(const protocol::SetSource& op) {
     source->values.set(
         {.volume = given.volume, .at = given.at, .facing = given.facing, .velocity = given.velocity},
         calls_.current);
-    overlay(source->spatial, given.spatial);
     overlay(source->channel, given.channel);
+}
+
+// Whether its distances are good depends on the stage's, so only the daemon can tell.
+void Roster::accept(const protocol::SetSource& op) {
+    if (SourceRecord* source = recordIn(sources_, op.source)) overlay(source->spatial, op.options.spatial);
+}
+
+std::vector<Id> Roster::confirmedVoices() const {
+    return idsWhere(voices_, [&](const Record& voice) { return voice.madeBy <= calls_.confirmed; });
+}
+
+void Roster::adopt(Id id, const protocol::VoiceState& state) {
+    VoiceRecord* voice = recordIn(voices_, id);
+    if (voice == nullptr || state.playing) return;
+    if (state.cue) {
+        // It is fading out, and its end is still to come.
+        voice->playing = Tracked{false};
+        return;
+    }
+    const bool ranOut = !voice->options.loop && voice->playing.value(calls_);
+    endVoice(id, ranOut ? EndReason::finished : EndReason::stopped);
 }
 
 void Roster::predict(const protocol::RemoveSource& op) {
@@ -192,6 +244,7 @@ bool Roster::isLatest(const FadeRecord& fade) const {
 }
 
 void Roster::follow(protocol::View event, Id self) {
+    if (changesPace(event)) paceAll();
     if (const auto* fade = event.as<FadeEnded>()) {
         followFade(*fade, self);
     } else if (const auto* request = event.as<RequestEnded>()) {
@@ -213,12 +266,14 @@ void Roster::followVoice(protocol::View event, Id self) {
         voice->cue = started->cue;
         voice->options.channel = voice->channel = started->channel;
         if (!voice->startMs) voice->startMs = started->startMs;
-        if (!voice->began) voice->began = Clock::now();
+        voice->began = true;
+        pace(*voice);
         if (!voice->volumeChangedByOthers) voice->values.followVolume(started->volume, voice->madeBy);
     }
     if (const auto* changed = event.as<VoiceChanged>(); VoiceRecord* voice = own(changed)) {
         if (!changed->playing) voice->playing = Tracked{false};
         voice->values.follow(changed->changes, calls_);
+        pace(*voice);
         if (changed->changes.volume) voice->volumeChangedByOthers = true;
     }
     if (VoiceRecord* voice = own(event.as<VoiceSuspended>())) voice->asleep = true;
@@ -298,7 +353,10 @@ std::vector<Command> Roster::restoration() const {
     const auto taken = [&](const Record& record) { return record.madeBy <= calls_.confirmed; };
     std::vector<Command> commands;
     for (const Id id : idsWhere(sources_, taken)) restore(*sources_.at(id), commands);
-    for (const Id id : idsWhere(voices_, taken)) restore(*voices_.at(id), commands);
+    for (const Id id : confirmedVoices()) {
+        const VoiceRecord& voice = *voices_.at(id);
+        restore(voice, voice.playhead.msAt(clockMsOf(voice)), commands);
+    }
     for (const Id id : idsWhere(requests_, taken)) restore(*requests_.at(id), commands);
     for (const Id id : idsWhere(fades_, taken)) restore(*fades_.at(id), commands);
     return commands;

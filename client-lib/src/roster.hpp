@@ -7,9 +7,10 @@ namespace cued::detail {
 // This client's live voices, sources, requests, fades and nodes. Needs the session's lock.
 class Roster {
 public:
-    Roster(const Calls& calls, Dispatcher& dispatcher) : calls_{calls}, dispatcher_{dispatcher} {}
+    Roster(const Calls& calls, const Mirror& mirror, Dispatcher& dispatcher)
+        : calls_{calls}, mirror_{mirror}, dispatcher_{dispatcher} {}
 
-    void add(const std::shared_ptr<VoiceRecord>& voice, const protocol::Play& play, const Mirror& mirror);
+    void add(const std::shared_ptr<VoiceRecord>& voice, const protocol::Play& play);
     void add(const std::shared_ptr<SourceRecord>& source);
     void add(const std::shared_ptr<RequestRecord>& request);
     void add(const std::shared_ptr<FadeRecord>& fade);
@@ -25,6 +26,8 @@ public:
     void predict(const protocol::RemoveSource& op);
     void predict(const protocol::RemoveNode& op);
     void predict(const protocol::Destroy& op);
+    void predict(const protocol::Focus& /*op*/) { paceAll(); }
+    void predict(const protocol::Snapshot& /*op*/) { paceAll(); }
 
     // A voice or a source that the daemon still has, or soon will.
     bool knows(Id id) const { return voices_.contains(id) || sources_.contains(id); }
@@ -34,6 +37,13 @@ public:
     bool isLatest(const FadeRecord& fade) const;
 
     void follow(protocol::View event, Id self);
+    // The daemon carried it out.
+    void accept(const protocol::SetSource& op);
+    // Those whose events may have been missed, and the daemon's answer about one.
+    std::vector<Id> confirmedVoices() const;
+    void adopt(Id id, const protocol::VoiceState& state);
+    // The mirror's pauses or speeds may have changed.
+    void paceAll();
     // Its request was refused or dropped.
     void abandon(Id id);
     // The connection has gone: ends all that a new one cannot take up.
@@ -45,6 +55,9 @@ private:
     template <class T>
     using ById = std::unordered_map<Id, std::shared_ptr<T>>;
 
+    double clockMsOf(const VoiceRecord& voice) const;
+    void pace(VoiceRecord& voice) const;
+    void pace(const Target& target);
     void predictStop(const Target& target);
     void followVoice(protocol::View event, Id self);
     void followFade(const FadeEnded& event, Id self);
@@ -55,6 +68,7 @@ private:
     void endFade(Id id, bool completed);
 
     const Calls& calls_;
+    const Mirror& mirror_;
     Dispatcher& dispatcher_;
     ById<VoiceRecord> voices_;
     ById<SourceRecord> sources_;

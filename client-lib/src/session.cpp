@@ -125,6 +125,7 @@ void Session::follow(const protocol::Message& event) {
 void Session::adopt(const protocol::State& state) {
     const std::lock_guard guard{lock_};
     mirror.adopt(state);
+    roster.paceAll();
     announceUnlock();
 }
 
@@ -134,7 +135,14 @@ void Session::confirm(Sequence through) {
 }
 
 void Session::complete(const Command& command, std::optional<protocol::Json> reply) {
-    if (!command.outcome) return;
+    if (!command.outcome) {
+        if (const auto* source = command.as<protocol::SetSource>()) update([&] { roster.accept(*source); });
+        if (const auto* get = command.as<protocol::Get>(); get != nullptr && get->target.voice && reply) {
+            const auto state = protocol::readTrusted<protocol::VoiceState>(*reply);
+            update([&] { roster.adopt(*get->target.voice, state); });
+        }
+        return;
+    }
     update([&] {
         mirror.cues.finishDeclaration(command, true);
         const auto* bank = command.as<protocol::LoadBank>();
@@ -154,6 +162,8 @@ void Session::complete(const Command& command, std::optional<protocol::Json> rep
 void Session::abandon(const Command& command, const Error& cause) {
     update([&] {
         mirror.cues.finishDeclaration(command, false);
+        if (const auto* snapshot = command.as<protocol::Snapshot>())
+            mirror.withdraw(*snapshot, command.sequence);
         if (command.creates != 0) roster.abandon(command.creates);
         if (const auto* crossfade = command.as<protocol::Crossfade>()) roster.abandon(*crossfade->fade);
     });

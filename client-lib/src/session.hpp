@@ -121,7 +121,7 @@ public:
     // Under the lock.
     Calls calls;
     Mirror mirror{calls};
-    Roster roster{calls, dispatcher};
+    Roster roster{calls, mirror, dispatcher};
     std::vector<protocol::Message> banks;
     std::string stage;
     Id client = 0;
@@ -133,7 +133,7 @@ private:
         protocol::validate(protocol::View::of(op));
     }
     template <class Op>
-    void predict(const Op& op) {
+    void predict(Op& op) {
         if constexpr (requires { mirror.predict(op); }) mirror.predict(op);
         if constexpr (requires { roster.predict(op); }) roster.predict(op);
     }

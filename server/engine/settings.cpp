@@ -3,6 +3,7 @@
 
 #include "protocol/json.hpp"
 #include "protocol/limits.hpp"
+#include "protocol/listener.hpp"
 #include "server/engine/channels.hpp"
 #include "server/engine/handlers.hpp"
 #include "server/engine/settings.hpp"
@@ -27,18 +28,9 @@ void morphReverb(Core& core, Stage& stage, const dsp::Room& room, double morphMs
     core.mixer.post([reverb = stage.reverb.get(), room, frames] { reverb->morphTo(room, frames); });
 }
 
-Vec3 cross(const Vec3& a, const Vec3& b) {
-    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 mixer::Orientation orientationOf(const Listener& listener) {
-    const Vec3 forward = unit(listener.forward.over({0, 0, -1}));
-    if (forward == Vec3{}) throw Error{ErrorCode::badField, R"(field "forward" must not be zero)"};
-    const Vec3 side = cross(forward, unit(listener.up.over({0, 1, 0})));
-    if (std::hypot(side.x, side.y, side.z) < 1e-9)
-        throw Error{ErrorCode::badField, R"(field "forward" must not be parallel to "up", nor "up" zero)"};
-    const Vec3 right = unit(side);
-    return {narrow(right), narrow(cross(right, forward)), narrow({-forward.x, -forward.y, -forward.z})};
+    const protocol::ListenerAxes axes = protocol::axesOf(listener);
+    return {narrow(axes.right), narrow(axes.up), narrow(axes.back)};
 }
 
 void setListener(Core& core, Stage& stage, const Listener& listener) {
@@ -250,16 +242,7 @@ void handle(Call& call, const protocol::Configure& op) {
 
 void handle(Call& call, const protocol::SetListener& op) {
     Stage& stage = call.stage();
-    Listener listener = stage.listener;
-    const auto take = [&](Point Listener::* member, const Vec3& atFirst) {
-        if (op.listener.*member)
-            listener.*member = (op.listener.*member).over((listener.*member).over(atFirst));
-    };
-    take(&Listener::at, {});
-    take(&Listener::forward, {0, 0, -1});
-    take(&Listener::up, {0, 1, 0});
-    take(&Listener::velocity, {});
-    setListener(call.core, stage, listener);
+    setListener(call.core, stage, protocol::updated(stage.listener, op.listener));
 }
 
 }  // namespace cued::engine

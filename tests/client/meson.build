@@ -22,6 +22,7 @@ test(
       'handles_test.cpp',
       'mirror_test.cpp',
       'recovery_test.cpp',
+      'restore_test.cpp',
       'rig.cpp',
       'stage_test.cpp',
       'startup_test.cpp',
