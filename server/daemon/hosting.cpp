@@ -85,8 +85,12 @@ void Daemon::sendEvent(ClientId client, std::string_view line) {
 }
 
 std::optional<engine::LoadResult> Daemon::load(const engine::LoadJob& job) {
+    if (restoring_) {
+        engine::LoadResult result = engine::runLoad(library_, job);
+        recordings_.onLoadedAtOnce(job, result);
+        return result;
+    }
     recordings_.onLoad(job);
-    if (restoring_) return engine::runLoad(library_, job);
     loader_.add(asking_, job);
     return std::nullopt;
 }

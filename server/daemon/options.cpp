@@ -79,6 +79,11 @@ std::variant<Options, int> parseOptions(int argc, const char* const* argv) {
         app.exit(CLI::ValidationError{"--asset-root", options.assetRoot.string() + " is not a folder"});
         return usageStatus;
     }
+    for (const auto& [flag, path] : {std::pair{"--record", &options.record}, {"--hrtf", &options.hrtf}}) {
+        if (path->empty() || options.capture.empty() || !replay::sameFile(*path, options.capture)) continue;
+        app.exit(CLI::ValidationError{std::string{flag} + " and --capture name the same file"});
+        return usageStatus;
+    }
     return options;
 }
 

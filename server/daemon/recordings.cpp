@@ -24,7 +24,19 @@ Recordings::Recording& Recordings::open(const std::filesystem::path& log,
                             });
     recordings_.splice(recordings_.end(), made);
     engine_.keepJournal(true);
+    if (recordings_.size() == 1) ticker_.after({}, [this] { tick(); });
     return *place;
+}
+
+void Recordings::tick() {
+    if (recordings_.empty()) return;
+    const engine::Engine::Activity activity = engine_.activity();
+    const bool sounding =
+        activity.oneShots + activity.loops + activity.fadingOut > 0 || activity.reverberating;
+    for (Recording& each : recordings_) {
+        if (each.startMark == 0 && each.stopMark == 0) each.recorder->onTick(engine_.rendered(), sounding);
+    }
+    ticker_.after(std::chrono::milliseconds{125}, [this] { tick(); });
 }
 
 void Recordings::recordAll(const std::filesystem::path& log) {
@@ -106,6 +118,10 @@ std::vector<std::string> Recordings::paths() const {
 
 void Recordings::onLoad(const engine::LoadJob& job) {
     for (Recording& each : recordings_) each.recorder->onLoad(job);
+}
+
+void Recordings::onLoadedAtOnce(const engine::LoadJob& job, const engine::LoadResult& result) {
+    for (Recording& each : recordings_) each.recorder->onLoadedAtOnce(job, result);
 }
 
 void Recordings::onEntry(const engine::Entry& entry) {

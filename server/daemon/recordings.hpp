@@ -25,6 +25,7 @@ public:
     std::vector<std::string> paths() const;
 
     void onLoad(const engine::LoadJob& job);
+    void onLoadedAtOnce(const engine::LoadJob& job, const engine::LoadResult& result);
     void onEntry(const engine::Entry& entry);
     void onRefusal(ClientId client, std::string_view op, const Error& error);
 
@@ -45,12 +46,14 @@ private:
     Place findRunning(const std::string& stage);
     ClientId markJournal(const std::string& stage);
     void onEnd(Place place);
+    void tick();
 
     EventLoop& loop_;
     engine::Engine& engine_;
     Clients& clients_;
     const replay::Header header_;
     std::list<Recording> recordings_;
+    Timer ticker_{loop_};
     bool wholeLogFailed_ = false;
 };
 

@@ -29,6 +29,10 @@ CUED_SHAPE(replay::Header, declare<T>("", "", {
 CUED_SHAPE(replay::End, declare<T>("end", "End the render on this frame"))
 CUED_SHAPE(replay::Begin, declare<T>("begin", "The stage has been rebuilt"))
 
+CUED_SHAPE(replay::Reached, declare<T>("reached", "The daemon had rendered this far", {
+    field("renderedMs", &T::renderedMs).duration().required(),
+}))
+
 CUED_SHAPE(replay::Asset, declare<T>("asset", "A file that was loaded before the recording", {
     field("path", &T::path).freeText().required(),
     field("hash", &T::hash).freeText().required(),
@@ -66,9 +70,9 @@ bool editAs(protocol::Message& body, Edit edit) {
 }  // namespace
 
 std::span<const protocol::Shape* const> logOps() {
-    static const auto ops =
-        protocol::shapesOf<Expect, End, Begin, Asset, Loaded, Refused, protocol::Invalid, engine::Close,
-                           engine::OutputOpened, engine::Expire, engine::Late, engine::Restore>();
+    static const auto ops = protocol::shapesOf<Expect, End, Begin, Reached, Asset, Loaded, Refused,
+                                               protocol::Invalid, engine::Close, engine::OutputOpened,
+                                               engine::Expire, engine::Late, engine::Restore>();
     return ops;
 }
 
@@ -117,6 +121,22 @@ std::vector<std::filesystem::path> filesOf(const engine::LoadJob& job) {
 
 std::filesystem::path folderOf(const std::filesystem::path& log) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(log).parent_path());
+}
+
+bool sameFile(const std::filesystem::path& one, const std::filesystem::path& other) {
+    std::error_code ignored;
+    if (std::filesystem::is_character_file(one, ignored)) return false;
+    if (std::filesystem::equivalent(one, other, ignored)) return true;
+    const auto real = [&](const std::filesystem::path& path) {
+        return std::filesystem::weakly_canonical(std::filesystem::absolute(path, ignored), ignored);
+    };
+    const auto place = real(one);
+    return !place.empty() && place == real(other);
+}
+
+bool holdsData(const std::filesystem::path& path) {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored) && !std::filesystem::is_empty(path, ignored);
 }
 
 std::filesystem::path resolve(const std::filesystem::path& folder, const std::filesystem::path& path) {

@@ -33,6 +33,11 @@ struct End {};
 // The lines before this rebuilt the stage. Those after it are what happened next.
 struct Begin {};
 
+// The daemon had rendered this far. It moves no line's time, and matters only if the log is cut off.
+struct Reached {
+    double renderedMs = 0;
+};
+
 // A file that the stage had loaded before the recording began.
 struct Asset {
     std::string path;
@@ -77,6 +82,10 @@ std::vector<std::filesystem::path> filesOf(const engine::LoadJob& job);
 std::filesystem::path folderOf(const std::filesystem::path& log);
 // Absolute, with no dots and no last slash.
 std::filesystem::path resolve(const std::filesystem::path& folder, const std::filesystem::path& path);
+// By any names, and whether or not it exists yet. A device such as /dev/null may be shared, so never counts.
+bool sameFile(const std::filesystem::path& one, const std::filesystem::path& other);
+// A regular file that is not empty.
+bool holdsData(const std::filesystem::path& path);
 
 }  // namespace cued::replay
 
@@ -90,6 +99,8 @@ template <>
 const Shape& shapeOf<replay::End>();
 template <>
 const Shape& shapeOf<replay::Begin>();
+template <>
+const Shape& shapeOf<replay::Reached>();
 template <>
 const Shape& shapeOf<replay::Asset>();
 template <>

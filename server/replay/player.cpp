@@ -16,6 +16,12 @@
 namespace cued::replay {
 namespace {
 
+std::optional<std::filesystem::path> headFileFor(const Header& header, const std::filesystem::path& base,
+                                                 const Overrides& overrides) {
+    if (overrides.hrtf || !header.hrtf) return overrides.hrtf;
+    return resolve(base, *header.hrtf);
+}
+
 engine::Config configFor(const Reader& reader, const std::filesystem::path& base, const Overrides& overrides,
                          mixer::Tap* tap) {
     const Header& header = reader.header();
@@ -25,9 +31,8 @@ engine::Config configFor(const Reader& reader, const std::filesystem::path& base
                           .layout = overrides.speakers.value_or(header.speakers),
                           .assetRoot = resolve(base, header.assetRoot),
                           .tap = tap};
-    if (overrides.hrtf || header.hrtf)
-        config.head =
-            assets::loadHead(overrides.hrtf ? *overrides.hrtf : resolve(base, *header.hrtf), config.rate);
+    if (const auto file = headFileFor(header, base, overrides))
+        config.head = assets::loadHead(*file, config.rate);
     return config;
 }
 
@@ -45,14 +50,20 @@ public:
           waiting_{library_, !reader_.header().stage},
           engine_{config_, library_, *this},
           outcome_{.format = {config_.rate, config_.block, engine_.channels()}},
-          samplesToSkip_{samplesIn(engine_.latency())} {}
+          samplesToSkip_{samplesIn(engine_.latency())} {
+        if (const auto file = headFileFor(reader_.header(), base_, overrides)) {
+            for (Observer* each : observers_) each->onHead(*file);
+        }
+    }
 
     Outcome run() {
         for (Observer* each : observers_) each->onStart(outcome_.format);
         if (!recorded_) engine_.apply(0, {protocol::Message::of(engine::OutputOpened{})});
         while (const auto line = reader_.next()) take(*line);
         if (!end_ && recorded_) {
-            end_ = now_ + config_.block;
+            end_ = std::max(now_ + config_.block, reached_);
+            now_ = std::max(now_, reached_);
+            outcome_.cutOff = true;
             note("the recording was cut off here, at " +
                  protocol::numberText(std::round(outcome_.format.msAt(now_)) / 1000) + " s");
         }
@@ -73,6 +84,8 @@ private:
             const Frame reach = expect->toMs ? reader_.framesIn(*expect->toMs)
                                              : reader_.framesIn(expect->fromMs.value_or(0)) + 1;
             horizon_ = std::max(horizon_, reach);
+        } else if (const auto* reached = line.as<Reached>()) {
+            reached_ = reader_.framesIn(reached->renderedMs);
         } else if (const auto* refused = line.as<Refused>()) {
             refusals_.recorded(line.client, *refused);
         } else if (const auto* loaded = line.as<Loaded>(); loaded != nullptr && loaded->atOnce) {
@@ -248,6 +261,7 @@ private:
     std::size_t number_ = 0;  // of the latest line
     Frame now_ = 0;
     Frame horizon_ = 0;  // how far the expectations reach
+    Frame reached_ = 0;
     std::optional<Frame> end_;
     bool passedEnd_ = false;
 

@@ -36,6 +36,8 @@ public:
     virtual void onRefusal(const Problem& /*refusal*/, std::string_view /*reply*/) {}
     // Each time that the log asks for a sound or a bank, whether or not it is there.
     virtual void onFile(const std::filesystem::path& /*file*/) {}
+    // The SOFA file, if the render uses one.
+    virtual void onHead(const std::filesystem::path& /*file*/) {}
     // After each block, which is a little ahead of onSound.
     virtual void onBlock(const engine::Engine& /*engine*/, double /*shareOfLog*/) {}
     virtual void onEnd(const engine::Engine& /*engine*/) {}
@@ -47,6 +49,7 @@ struct Outcome {
     std::vector<Problem> refusals;  // but for those that the recording shows too
     std::vector<Problem> changedAssets;
     std::vector<Problem> notes;  // worth saying, and no fault
+    bool cutOff = false;         // a recording with no end, as the last note says
 };
 
 // Renders a log with the daemon's engine, as fast as it can and in constant memory.

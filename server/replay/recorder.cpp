@@ -1,10 +1,13 @@
 #include "server/replay/recorder.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <system_error>
 
 #include "protocol/design_ops.hpp"
 #include "protocol/requests.hpp"
 #include "server/engine/inputs.hpp"
+#include "server/replay/reader.hpp"
 
 namespace cued::replay {
 namespace {
@@ -37,11 +40,29 @@ std::string hashIfThere(const std::filesystem::path& file) {
     }
 }
 
+bool isLog(const std::filesystem::path& file) {
+    try {
+        Reader reader{file};
+        if (reader.header().recorded) return true;
+        const auto first = reader.next();
+        return first && first->as<protocol::Invalid>() == nullptr;
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+}
+
 }  // namespace
 
 Recorder::Recorder(const std::filesystem::path& log, Header header, std::optional<Opening> opening,
                    Spool::OnEnd onEnd)
-    : folder_{folderOf(log)}, assetRoot_{header.assetRoot} {
+    : folder_{folderOf(log)},
+      assetRoot_{header.assetRoot},
+      framesPerMs_{static_cast<double>(header.rate) / 1000} {
+    if (holdsData(log) && !isLog(log)) {
+        throw std::system_error{
+            std::make_error_code(std::errc::file_exists),
+            "will not overwrite " + protocol::quote(log.string()) + ", which is not a log"};
+    }
     std::vector<engine::Entry> state;
     if (opening) {
         header.stage = stage_ = opening->stage;
@@ -103,6 +124,7 @@ void Recorder::onEntry(const engine::Entry& entry) {
     if (stage_ && !admit(entry)) return;
     Stamp stamp{.frame = std::max<Frame>(entry.frame - origin_, 0), .client = clientOf(entry)};
     if (const Frame seen = std::max<Frame>(entry.seen - origin_, 0); seen != stamp.frame) stamp.seen = seen;
+    latest_ = std::max(latest_, *stamp.frame);
     write(stamp, body);
 }
 
@@ -127,6 +149,16 @@ void Recorder::onRefusal(ClientId client, std::string_view op, const Error& erro
     } else {
         write({.client = client}, protocol::Message::of(std::move(refused)));
     }
+}
+
+void Recorder::onTick(Frame rendered, bool sounding) {
+    constexpr double shortestGapMs = 200;
+    const Frame now = rendered - origin_;
+    soundUnmarked_ = soundUnmarked_ || sounding;
+    if (!soundUnmarked_ || static_cast<double>(now - latest_) < shortestGapMs * framesPerMs_) return;
+    soundUnmarked_ = sounding;
+    latest_ = now;
+    write({}, protocol::Message::of(Reached{std::floor(static_cast<double>(now) / framesPerMs_)}));
 }
 
 void Recorder::finish(Frame end) {

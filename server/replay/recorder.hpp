@@ -22,7 +22,8 @@ public:
     };
 
     // `header` has the daemon's settings, with absolute paths. With no `opening`, the engine must be new.
-    // `onEnd` is called on another thread. Throws std::system_error if the file cannot be made.
+    // `onEnd` is called on another thread. Throws std::system_error if the file cannot be made,
+    // or holds something other than a log.
     Recorder(const std::filesystem::path& log, Header header, std::optional<Opening> opening,
              Spool::OnEnd onEnd);
 
@@ -31,6 +32,8 @@ public:
     void onLoadedAtOnce(const engine::LoadJob& job, const engine::LoadResult& result);
     void onEntry(const engine::Entry& entry);
     void onRefusal(ClientId client, std::string_view op, const Error& error);
+    // Several times a second. Marks the time if there has been sound, and no line for a while.
+    void onTick(Frame rendered, bool sounding);
     // After the last collect(). For a replay as long as the capture: Engine::rendered less Engine::latency.
     // Without this the log reads as cut off.
     void finish(Frame end);
@@ -43,8 +46,11 @@ private:
 
     const std::filesystem::path folder_;
     const std::filesystem::path assetRoot_;
+    const double framesPerMs_;
     std::optional<std::string> stage_;
     Frame origin_ = 0;
+    Frame latest_ = 0;  // that the log tells of
+    bool soundUnmarked_ = false;
 
     std::map<std::int64_t, std::vector<std::filesystem::path>> filesByLoad_;
     std::set<ClientId> onStage_;

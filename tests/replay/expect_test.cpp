@@ -1,3 +1,5 @@
+#include <map>
+
 #include "tests/replay/logs.hpp"
 
 namespace cued::test {
@@ -132,6 +134,11 @@ TEST_CASE("an expectation that could not fail is itself a failure") {
         {R"("that":"event","event":"cue:plaid","count":0)", "did you mean \"cue:played\""},
         {R"("that":"event","event":"cue:skipped","reason":"mute","count":0)", "never has the reason"},
         {R"("that":"event","event":"cue:played","voice":1,"count":0)", "has no \"voice\""},
+        {R"("that":"voices","cue":"jmup","max":0)", "declares no such cue"},
+        {R"("that":"event","event":"cue:played","stage":"other","count":0)", "no such stage"},
+        {R"("that":"unheard","cue":"jump","stage":"other")", "declares no such cue"},
+        {R"("that":"silence","fromMs":300,"toMs":501)", "the log ends before that, at 0.5 s"},
+        {R"("that":"event","event":"cue:skipped","count":0,"toMs":900)", "ends before that, at 0.5 s"},
         {R"("that":"silence","fromMs":900)", "the log ends before that"},
         {R"("that":"silence","fromMs":400,"toMs":300)", "must come after"},
         {R"("that":"silence","minDb":-3)", "does not take \"minDb\""},
@@ -213,9 +220,60 @@ TEST_CASE("diff tells identical logs from alike ones, and from different ones") 
     const Finished alike = diffWith(jump + jumpAt(500, R"(,"volume":0.99)"));
     CHECK(alike.status == 0);
     CHECK_HAS(alike.out, "not identical");
+    const Finished refused = diffWith(jump + jumpAt(500) + at(500, R"("op":"plya")"));
+    CHECK(refused.status == 1);
+    CHECK_HAS(refused.out, "the same samples");
+    shop.write("gone.jsonl", at(0, R"("op":"load","cue":"gone","path":"gone.wav")"));
+    CHECK(shop.cuectl({"diff", "gone.jsonl", "gone.jsonl"}).status == 1);
     const Finished different = diffWith(jump + jumpAt(500) + jumpAt(900));
     CHECK(different.status == 1);
     CHECK_HAS(different.out, "b.jsonl:3: at 0.9 s, cue \"jump\": expected no cue:played");
+}
+
+TEST_CASE("linked folders are searched, once each") {
+    const Workshop shop;
+    const std::string heard = expectLine(R"("that":"heard","cue":"jump")") + jump;
+    shop.write("logs/good.jsonl", heard + jumpAt(0));
+    shop.write("elsewhere/bad.jsonl", heard);
+    std::filesystem::create_directory_symlink("../elsewhere", shop / "logs/linked");
+    std::filesystem::create_directory_symlink("../logs", shop / "elsewhere/back");
+    std::filesystem::create_directory_symlink("knot", shop / "logs/knot");
+    const Finished finished = shop.cuectl({"test", "logs"});
+    CHECK_HAS(finished.out, "1 passed, 1 failed");
+}
+
+TEST_CASE("no output is written over an input, or over another output") {
+    const Workshop shop;
+    writeSound(shop / "t.wav", {{sine(100, 0.5, 4800)}});
+    std::filesystem::create_symlink("t.wav", shop / "link.wav");
+    const std::string log = at(50, R"("op":"load","cue":"jump","path":"t.wav")") + jumpAt(50);
+    REQUIRE(shop.test(log, {"--update"}).status == 0);
+    shop.write("old", "an earlier output");
+    const auto contents = [&] {
+        std::map<std::filesystem::path, std::string> files;
+        for (const auto& entry : std::filesystem::directory_iterator{shop / "."}) {
+            if (entry.is_regular_file()) files[entry.path()] = readText(entry.path());
+        }
+        return files;
+    };
+    const auto before = contents();
+    const auto checkRefused = [&](const Arguments& command, const std::string& cause) {
+        const Finished finished = shop.cuectl(command);
+        CHECK(finished.status == 2);
+        CHECK_HAS(finished.err, cause);
+        CHECK((contents() == before));
+    };
+    for (const char* input : {"t.wav", "link.wav", "log.baseline"}) {
+        for (const char* flag : {"--wav", "--events", "--report"})
+            checkRefused({"replay", "log.jsonl", flag, input}, "would overwrite");
+        for (const char* flag : {"--junit", "--report"})
+            checkRefused({"test", "log.jsonl", flag, input}, "would overwrite");
+    }
+    checkRefused({"replay", "log.jsonl", "--wav", "old", "--events", "t.wav"}, "would overwrite");
+    checkRefused({"replay", "log.jsonl", "--wav", "o", "--events", "./o"}, "the same file");
+    checkRefused({"test", "log.jsonl", "--junit", "o", "--report", "o"}, "the same file");
+    CHECK(shop.replay(log, {"--wav", "old", "--events", "/dev/null", "--report", "/dev/null"}).status == 0);
+    CHECK(peak(readSound(shop / "old")) > 0.4);
 }
 
 TEST_CASE("a folder's results reach JUnit and the report, where names stay text") {
@@ -230,7 +288,7 @@ TEST_CASE("a folder's results reach JUnit and the report, where names stay text"
         shop.cuectl({"test", "logs", "--junit", "junit.xml", "--report", "report.html"});
     CHECK(finished.status == 1);
     CHECK_HAS(finished.out, "1 passed, 1 failed");
-    CHECK_LACKS(finished.out, "\x1b");
+    CHECK_LACKS(finished.out, '\x1b');
 
     const auto query = [&](const std::string& path) {
         return run({"xmllint", "--xpath", path, shop / "junit.xml"}).out;

@@ -70,7 +70,7 @@ void checkRandomRun(unsigned seed, std::chrono::milliseconds length) {
     std::vector<std::future<void>> games;
     for (const char* stage : {"game", "game", "default"})
         games.push_back(std::async(std::launch::async, sendRandomTraffic, std::cref(daemon), stage,
-                                   seed * 3 + games.size(), length));
+                                   std::size_t{seed} * 3 + games.size(), length));
     for (auto& game : games) game.get();
     const auto heard = eventsHeardBy(watcher, daemon.connect());
     const Audio live = daemon.captured();
@@ -125,6 +125,9 @@ TEST_CASE("a recording names the assets that have changed or gone, and its bundl
     const Finished changed = replayOf(daemon);
     CHECK(changed.status == 1);
     CHECK_HAS(changed.err, "hum.wav\" has changed");
+    cuectlFor(daemon, {"test", "log.jsonl", "--junit", "junit.xml"});
+    const Finished notes = run({"xmllint", "--xpath", "string(//system-out)", daemon.folder() / "junit.xml"});
+    CHECK_HAS(notes.out, "hum.wav\" has changed");
     std::filesystem::remove(file);
     const Finished gone = replayOf(daemon);
     CHECK(gone.status == 1);
@@ -151,6 +154,73 @@ TEST_CASE("a log that a crash cut off replays up to the cut, and says so") {
     REQUIRE_STATUS(finished, 0);
     CHECK_HAS(finished.err, "cut off");
     CHECK(framesAbove(readSound(daemon.folder() / "replay.wav").left(), 0).size() > 4000);
+}
+
+TEST_CASE("a recording holds what the daemon restored from its last run") {
+    Daemon daemon{recording};
+    writeSound(daemon.folder() / "hum.wav", {{sine(200, 0.5, 4800)}});
+    Connection before = daemon.connect();
+    before.must(R"({"op":"load","cue":"hum","path":"hum.wav"})");
+    before.must(R"({"op":"loop","cue":"hum"})");
+    REQUIRE(daemon.stop() == 0);
+    daemon.start();
+    Connection after = daemon.connect();
+    REQUIRE(eventually([&] { return after.must(R"({"op":"looping","cue":"hum"})")["looping"].boolean(); }));
+    awaitClock(after, 100);
+    const Audio live = daemon.captured();
+    REQUIRE(peak(live) > 0.4);
+    const Finished finished = replayOf(daemon);
+    REQUIRE_STATUS(finished, 0);
+    CHECK((readSound(daemon.folder() / "replay.wav") == live));
+}
+
+TEST_CASE("a recording marks time only while there is sound, and fails a test if it is cut off") {
+    Daemon daemon{recording};
+    const auto log = daemon.folder() / "log.jsonl";
+    Connection game = daemon.connect();
+    awaitClock(game, 400);
+    CHECK_LACKS(readText(log), "reached");
+    game.sendBytes(tone);
+    game.must(R"({"op":"loop","cue":"tone"})");
+    REQUIRE(eventually([&] {
+        const std::string text = readText(log);
+        const auto first = text.find("reached", text.find(R"("op":"loop")"));
+        return first != std::string::npos && first != text.rfind("reached");
+    }));
+    daemon.kill();
+    const Finished finished = replayOf(daemon);
+    REQUIRE_STATUS(finished, 0);
+    CHECK(framesAbove(readSound(daemon.folder() / "replay.wav").left(), 0).size() > 18'000);
+
+    writeText(log, readText(log) + R"({"op":"expect","that":"heard","cue":"tone"})" + '\n');
+    const Finished tested = cuectlFor(daemon, {"test", "log.jsonl"});
+    CHECK(tested.status == 1);
+    CHECK_HAS(tested.out, "cut off");
+}
+
+TEST_CASE("a recording replaces a log, and nothing else") {
+    Daemon daemon{{.capture = true}};
+    writeSound(daemon.folder() / "hum.wav", {{sine(200, 0.5, 4800)}});
+    writeText(daemon.folder() / "bank.json", R"({"bank":1,"cues":{}})");
+    const auto startWith = [&](Arguments flags) {
+        flags.insert(flags.begin(),
+                     {cuedProgram, "--socket", "second", "--output", "null", "--exit-when-idle", "0"});
+        return run(flags, daemon.launch());
+    };
+    for (const char* name : {"hum.wav", "bank.json"}) {
+        const std::string before = readText(daemon.folder() / name);
+        for (const Finished& refused :
+             {cuectlFor(daemon, {"record", name, "--detach"}), startWith({"--record", name})}) {
+            CHECK(refused.status == 1);
+            CHECK_HAS(refused.err, "is not a log");
+        }
+        CHECK((readText(daemon.folder() / name) == before));
+    }
+    const Finished shared = startWith({"--record", "same", "--capture", "./same"});
+    CHECK(shared.status == 2);
+    CHECK_HAS(shared.err, "the same file");
+    writeText(daemon.folder() / "old.jsonl", tone);
+    CHECK(cuectlFor(daemon, {"record", "old.jsonl", "--duration", "10ms"}).status == 0);
 }
 
 TEST_CASE("a full disk stops the recording with an error, and not the sound") {

@@ -36,6 +36,7 @@ logs_dep = declare_dependency(
       'diff_verb.cpp',
       'live.cpp',
       'output_file.cpp',
+      'output_guard.cpp',
       'record_verb.cpp',
       'replay_verb.cpp',
       'report/markup.cpp',

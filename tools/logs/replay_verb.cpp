@@ -2,11 +2,13 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <list>
 
 #include "protocol/wire.hpp"
 #include "server/replay/wav_writer.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/logs/output_file.hpp"
+#include "tools/logs/output_guard.hpp"
 #include "tools/logs/report/markup.hpp"
 #include "tools/logs/report/picture.hpp"
 #include "tools/logs/verbs.hpp"
@@ -22,8 +24,9 @@ public:
 
     void onStart(const replay::Format& format) override {
         format_ = format;
-        if (const auto path = arguments_.text("wav")) wav_.emplace(*path, format.rate, format.channels);
-        if (const auto path = arguments_.text("events")) events_.emplace(*path);
+        if (const auto path = arguments_.text("wav"))
+            wav_.emplace(drafts_.emplace_back(*path).path(), format.rate, format.channels);
+        if (const auto path = arguments_.text("events")) events_.emplace(drafts_.emplace_back(*path).path());
     }
 
     void onSound(Frame /*start*/, std::span<const float> interleaved) override {
@@ -59,6 +62,10 @@ public:
         if (events_) events_->close();
     }
 
+    void publish() {
+        for (Draft& draft : drafts_) draft.publish();
+    }
+
 private:
     using Clock = std::chrono::steady_clock;
 
@@ -73,6 +80,7 @@ private:
 
     const cli::Arguments& arguments_;
     replay::Format format_;
+    std::list<Draft> drafts_;
     std::optional<replay::WavWriter> wav_;
     std::optional<OutputFile> events_;
     const bool showsProgress_ =
@@ -106,7 +114,7 @@ cli::Exit runReplay(const cli::Arguments& arguments, cli::Session& session) {
         }
         return sendLive(log, overrides, session);
     }
-    protect(log, arguments, {"wav", "events", "report"});
+    OutputGuard guard{arguments, {"wav", "events", "report"}, {&log, 1}};
     if (arguments.text("wav") == "-")
         throw cli::Failure{cli::Exit::usage, "--wav needs a file, because a WAV's header is written last"};
 
@@ -114,7 +122,9 @@ cli::Exit runReplay(const cli::Arguments& arguments, cli::Session& session) {
     Picture picture;
     std::vector<Listener*> listeners;
     if (arguments.has("report")) listeners.push_back(&picture);
-    const replay::Outcome outcome = analyse(log, overrides, listeners, {&outputs});
+    const replay::Outcome outcome = analyse(log, overrides, listeners, {&outputs, &guard});
+    guard.requireNoClash();
+    outputs.publish();
 
     const auto changed = findingsOf(outcome.changedAssets, outcome.format);
     Result result{log,

@@ -9,6 +9,7 @@
 #include "tools/cli/output.hpp"
 #include "tools/logs/check/summary.hpp"
 #include "tools/logs/check/survey.hpp"
+#include "tools/logs/output_guard.hpp"
 #include "tools/logs/report/markup.hpp"
 #include "tools/logs/report/picture.hpp"
 #include "tools/logs/verbs.hpp"
@@ -20,6 +21,7 @@ struct TestOptions {
     replay::Overrides overrides;
     bool updates = false;
     bool draws = false;
+    OutputGuard* guard = nullptr;
 };
 
 // Renders one log, for its expectations and its baseline.
@@ -30,8 +32,13 @@ public:
 
     void run() {
         prepare();
-        const replay::Outcome outcome = analyse(result_.log, options_.overrides, listeners_);
+        const replay::Outcome outcome =
+            analyse(result_.log, options_.overrides, listeners_, {options_.guard});
         result_.notes = findingsOf(outcome.notes, outcome.format);
+        if (outcome.cutOff) {
+            result_.verdicts.push_back({"the recording is whole", {result_.notes.back()}});
+            result_.notes.pop_back();
+        }
         // Whether a new version of a sound matters is for the checks to say.
         for (const Finding& changed : findingsOf(outcome.changedAssets, outcome.format))
             result_.notes.push_back(changed);
@@ -118,6 +125,24 @@ Result testLog(const std::filesystem::path& log, const TestOptions& options) {
     return result;
 }
 
+// Follows links. A folder that has several names is searched once.
+std::set<std::filesystem::path> logsUnder(const std::filesystem::path& top) {
+    std::set<std::filesystem::path> logs;
+    std::set<std::filesystem::path> searched;
+    for (std::set<std::filesystem::path> folders{top}; !folders.empty();) {
+        const std::filesystem::path folder = folders.extract(folders.begin()).value();
+        if (!searched.insert(std::filesystem::canonical(folder)).second) continue;
+        for (const auto& entry : std::filesystem::directory_iterator{folder}) {
+            if (std::error_code broken; entry.is_directory(broken)) {
+                folders.insert(entry.path());
+            } else if (entry.path().extension() == ".jsonl") {
+                logs.insert(entry.path());
+            }
+        }
+    }
+    return logs;
+}
+
 std::vector<std::filesystem::path> findLogs(std::span<const std::string> given) {
     std::set<std::filesystem::path> logs;
     for (const std::filesystem::path path : given) {
@@ -125,15 +150,11 @@ std::vector<std::filesystem::path> findLogs(std::span<const std::string> given) 
             logs.insert(path);
             continue;
         }
-        bool any = false;
-        for (const auto& entry : std::filesystem::recursive_directory_iterator{path}) {
-            if (entry.path().extension() != ".jsonl" || entry.is_directory()) continue;
-            logs.insert(entry.path());
-            any = true;
-        }
-        if (!any)
+        auto found = logsUnder(path);
+        if (found.empty())
             throw cli::Failure{cli::Exit::usage,
                                protocol::quote(path.string()) + " holds no logs, whose names end in .jsonl"};
+        logs.merge(found);
     }
     return {logs.begin(), logs.end()};
 }
@@ -174,11 +195,12 @@ std::vector<Result> testAll(const std::vector<std::filesystem::path>& logs, cons
 }
 
 cli::Exit runTests(const cli::Arguments& arguments, cli::Session& /*session*/) {
-    const TestOptions options{overridesIn(arguments), arguments.isOn("update"), arguments.has("report")};
     const auto jobs = arguments.integer("jobs").value_or(std::max(std::thread::hardware_concurrency(), 1U));
     if (jobs < 1) throw cli::Failure{cli::Exit::usage, "--jobs must be at least 1"};
     const auto logs = findLogs(arguments.all("logs"));
-    for (const auto& log : logs) protect(log, arguments, {"junit", "report"});
+    OutputGuard guard{arguments, {"junit", "report"}, logs};
+    const TestOptions options{overridesIn(arguments), arguments.isOn("update"), arguments.has("report"),
+                              &guard};
 
     const auto results = testAll(logs, options, jobs, [&](const Result& result) {
         arguments.json() ? printResultJson(result) : printResult(result, options.updates);
@@ -186,6 +208,7 @@ cli::Exit runTests(const cli::Arguments& arguments, cli::Session& /*session*/) {
     const auto passed = std::ranges::count_if(results, &Result::passed);
     if (!arguments.json())
         cli::print(fmt::format("{} passed, {} failed", passed, std::ssize(results) - passed));
+    guard.requireNoClash();
     if (const auto path = arguments.text("junit")) writeFile(*path, junitXml(results));
     if (const auto path = arguments.text("report")) writeFile(*path, reportHtml(results));
 

@@ -80,17 +80,6 @@ replay::Overrides overridesIn(const cli::Arguments& arguments) {
     return overrides;
 }
 
-void protect(const std::filesystem::path& log, const cli::Arguments& arguments,
-             std::initializer_list<std::string_view> flags) {
-    for (const std::string_view flag : flags) {
-        std::error_code absent;
-        if (const auto output = arguments.text(flag);
-            output && std::filesystem::equivalent(*output, log, absent))
-            throw cli::Failure{cli::Exit::usage, fmt::format("--{} would overwrite the log {}", flag,
-                                                             protocol::quote(log.string()))};
-    }
-}
-
 void printFindings(const std::filesystem::path& log, const std::vector<Finding>& findings) {
     for (const Finding& finding : findings) cli::printError(describe(log, finding));
 }

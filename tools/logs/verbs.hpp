@@ -21,9 +21,6 @@ cli::Parameter assetRootFlag();
 std::vector<cli::Parameter> withRenderFlags(std::vector<cli::Parameter> own);
 replay::Overrides overridesIn(const cli::Arguments& arguments);
 
-// Throws if one of these flags would have a file written over `log`.
-void protect(const std::filesystem::path& log, const cli::Arguments& arguments,
-             std::initializer_list<std::string_view> flags);
 // On stderr.
 void printFindings(const std::filesystem::path& log, const std::vector<Finding>& findings);
 // Leaves the first few, and one that counts the rest.

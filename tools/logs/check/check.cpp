@@ -40,8 +40,9 @@ std::optional<Check::Miss> Check::missBy(Frame end) {
     // A misspelt name, or a time that never comes, would pass every upper bound.
     if (!subjectExists_ && expect().cue) return Miss{from(), "the log declares no such cue"};
     if (!subjectExists_ && expect().stage) return Miss{from(), "the log has no such stage"};
-    if (from() >= end && (from() > 0 || expect().that != replay::Claim::event))
-        return Miss{end, "the log ends before that"};
+    const bool startsLate = from() >= end && (from() > 0 || expect().that != replay::Claim::event);
+    if (startsLate || (expect().toMs && to() > end))
+        return Miss{end, "the log ends before that, at " + secondsText(format_.msAt(end))};
     return judge();
 }
 

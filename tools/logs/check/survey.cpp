@@ -45,7 +45,7 @@ void blameLines(std::vector<Finding>& findings, const std::filesystem::path& log
     auto line = reader.next();
     for (Finding& finding : findings) {
         for (; line; line = reader.next()) {
-            if (line->as<replay::Expect>() != nullptr) continue;
+            if (line->as<replay::Expect>() != nullptr || line->as<replay::Reached>() != nullptr) continue;
             if (line->frame >= reader.framesIn(finding.ms + slackMs)) break;
             noteCues(lastLines, line->request.body, line->number);
             lastLines[""] = line->number;

@@ -110,6 +110,9 @@ std::string suiteXml(const Result& result) {
     if (result.unreadable)
         cases +=
             testCaseXml(result, "can be read", "<error message=\"" + escaped(*result.unreadable) + "\"/>");
+    std::string notes;
+    for (const Finding& note : result.notes) notes += escaped(describe(result.log, note)) + '\n';
+    if (!notes.empty()) cases += "    <system-out>" + notes + "</system-out>\n";
     const std::size_t errors = result.unreadable ? 1 : 0;
     return fmt::format(
         "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n{}  "

@@ -1,0 +1,66 @@
+#include "tools/logs/output_guard.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "protocol/json.hpp"
+#include "server/replay/format.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/logs/verbs.hpp"
+
+namespace cued::logs {
+
+OutputGuard::OutputGuard(const cli::Arguments& arguments, std::initializer_list<std::string_view> flags,
+                         std::span<const std::filesystem::path> logs) {
+    outputs_.reserve(flags.size());
+    for (const std::string_view flag : flags) {
+        const auto output = arguments.text(flag);
+        if (!output) continue;
+        for (const auto& [otherFlag, other] : outputs_) {
+            if (replay::sameFile(*output, other))
+                throw cli::Failure{cli::Exit::usage,
+                                   fmt::format("--{} and --{} name the same file", otherFlag, flag)};
+        }
+        outputs_.emplace_back(flag, *output);
+    }
+    for (const auto& log : logs) {
+        protect("log", log);
+        protect("baseline", baselineOf(log));
+    }
+    requireNoClash();
+}
+
+void OutputGuard::protect(std::string_view kind, const std::filesystem::path& input) {
+    for (const auto& [flag, output] : outputs_) {
+        if (!replay::sameFile(output, input)) continue;
+        const std::lock_guard lock{mutex_};
+        clash_ = fmt::format("--{} would overwrite the {} {}", flag, kind, protocol::quote(input.string()));
+    }
+}
+
+void OutputGuard::requireNoClash() {
+    const std::lock_guard lock{mutex_};
+    if (clash_) throw cli::Failure{cli::Exit::usage, *clash_};
+}
+
+Draft::Draft(const std::filesystem::path& target) : path_{target} {
+    if (target == "-" || !replay::holdsData(target)) return;
+    // A rename would get past the file's being read-only.
+    if (access(target.c_str(), W_OK) != 0) return;
+    replaces_ = std::filesystem::canonical(target);
+    path_ = fmt::format("{}.{}.part", replaces_->string(), getpid());
+}
+
+Draft::~Draft() {
+    std::error_code ignored;
+    if (replaces_) std::filesystem::remove(path_, ignored);
+}
+
+void Draft::publish() {
+    if (!replaces_) return;
+    std::filesystem::permissions(path_, std::filesystem::status(*replaces_).permissions());
+    std::filesystem::rename(path_, *replaces_);
+    replaces_.reset();
+}
+
+}  // namespace cued::logs
