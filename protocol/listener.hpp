@@ -11,6 +11,12 @@ namespace cued::protocol {
 inline constexpr Vec3 usualForward{0, 0, -1};
 inline constexpr Vec3 usualUp{0, 1, 0};
 
+// Zero stays zero.
+inline Vec3 unit(const Vec3& v) {
+    const double length = std::hypot(v.x, v.y, v.z);
+    return length > 0 ? Vec3{v.x / length, v.y / length, v.z / length} : Vec3{};
+}
+
 // Of unit length, and at right angles.
 struct ListenerAxes {
     Vec3 right;
@@ -20,20 +26,15 @@ struct ListenerAxes {
 
 // Throws `badField` if the listener faces no definite way.
 inline ListenerAxes axesOf(const Listener& listener) {
-    const auto length = [](const Vec3& v) { return std::hypot(v.x, v.y, v.z); };
-    const auto direction = [&](const Vec3& v) {
-        const double size = length(v);
-        return size > 0 ? Vec3{v.x / size, v.y / size, v.z / size} : Vec3{};
-    };
     const auto cross = [](const Vec3& a, const Vec3& b) {
         return Vec3{a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
     };
-    const Vec3 forward = direction(listener.forward.over(usualForward));
+    const Vec3 forward = unit(listener.forward.over(usualForward));
     if (forward == Vec3{}) throw Error{ErrorCode::badField, R"(field "forward" must not be zero)"};
-    const Vec3 side = cross(forward, direction(listener.up.over(usualUp)));
-    if (length(side) < 1e-9)
+    const Vec3 side = cross(forward, unit(listener.up.over(usualUp)));
+    if (std::hypot(side.x, side.y, side.z) < 1e-9)
         throw Error{ErrorCode::badField, R"(field "forward" must not be parallel to "up", nor "up" zero)"};
-    const Vec3 right = direction(side);
+    const Vec3 right = unit(side);
     return {right, cross(right, forward), {-forward.x, -forward.y, -forward.z}};
 }
 

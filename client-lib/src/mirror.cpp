@@ -6,16 +6,6 @@
 
 namespace cued::detail {
 
-void overlay(Spatial& into, const Spatial& from) {
-    overlay(into.panning, from.panning);
-    overlay(into.model, from.model);
-    overlay(into.refDistance, from.refDistance);
-    overlay(into.maxDistance, from.maxDistance);
-    overlay(into.rolloff, from.rolloff);
-    overlay(into.cone, from.cone);
-    overlay(into.cull, from.cull);
-}
-
 std::optional<std::string_view> Mirror::predictPlay(std::string_view cue, const PlayOptions& options) {
     CueMirror::Cue& entry = cues.require(cue);
     const CueOptions* defaults = entry.options;

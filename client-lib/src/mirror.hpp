@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "client-lib/src/command.hpp"
+#include "protocol/overlay.hpp"
 #include "protocol/replies.hpp"
 
 namespace cued::detail {
@@ -201,17 +202,5 @@ private:
     std::map<std::string, AppliedSnapshot> snapshots_;
     bool gateOpened_ = false;
 };
-
-// Copies a field that was given.
-template <class T>
-void overlay(std::optional<T>& into, const std::optional<T>& from) {
-    if (from) into = from;
-}
-
-inline void overlay(Point& into, const Point& from) {
-    if (from) into = from.dimensions == 2 && into.dimensions == 3 ? Point{from.x, from.y, into.z} : from;
-}
-
-void overlay(Spatial& into, const Spatial& from);
 
 }  // namespace cued::detail

@@ -156,8 +156,7 @@ void Daemon::updateSounding() {
     const auto now = Clock::now();
     if (sounding_ && now - soundingSeen_ < pollWhileIdle) return;
     soundingSeen_ = now;
-    const engine::Engine::Activity activity = engine_.activity();
-    sounding_ = activity.oneShots + activity.loops + activity.fadingOut > 0 || activity.reverberating;
+    sounding_ = engine_.activity().sounding();
 }
 
 void Daemon::whileIdle(Clock::duration idleFor) {

@@ -30,9 +30,7 @@ Recordings::Recording& Recordings::open(const std::filesystem::path& log,
 
 void Recordings::tick() {
     if (recordings_.empty()) return;
-    const engine::Engine::Activity activity = engine_.activity();
-    const bool sounding =
-        activity.oneShots + activity.loops + activity.fadingOut > 0 || activity.reverberating;
+    const bool sounding = engine_.activity().sounding();
     for (Recording& each : recordings_) {
         if (each.startMark == 0 && each.stopMark == 0) each.recorder->onTick(engine_.rendered(), sounding);
     }

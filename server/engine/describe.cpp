@@ -5,6 +5,7 @@
 #include "server/engine/inputs.hpp"
 #include "server/engine/loads.hpp"
 #include "server/engine/settings.hpp"
+#include "server/engine/voices.hpp"
 
 namespace cued::engine {
 namespace {
@@ -172,12 +173,8 @@ std::optional<Message> describeCue(const Cue& cue) {
 PlayOptions describeVoice(const Core& core, const Voice& voice) {
     const Asked& asked = voice.asked;
     const auto given = [](const Vec3& vector) { return vector != Vec3{} ? Point{vector} : Point{}; };
-    // Where it would be had it kept its present speed, which is exact for most loops.
-    const double played =
-        voice.tuning.paused
-            ? 0
-            : static_cast<double>(std::max<Frame>(0, core.seen - voice.start)) * voice.tuning.speed;
-    const dsp::Playhead playhead{*voice.sound, true, voice.offset + std::llround(played)};
+    const dsp::Playhead playhead{*voice.sound, true,
+                                 std::max<Frame>(0, voice.offset + framesPlayed(core, voice))};
     return {.at = asked.positioned ? Point{asked.at} : Point{},
             .channel = voice.channel->name,
             .volume = asked.volume,

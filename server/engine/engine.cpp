@@ -232,7 +232,7 @@ std::vector<Entry> Engine::describeLive(std::string_view stage) const {
 Engine::Activity Engine::activity() const {
     Activity activity{.lastSound = core_->lastSound};
     const auto count = [&](const Stage& stage) {
-        activity.reverberating = activity.reverberating || stage.live.reverberating();
+        activity.reverberating = activity.reverberating || stage.live.wasReverberating();
         for (const auto& voice : stage.voices) {
             if (voice->stopping) {
                 ++activity.fadingOut;

@@ -94,8 +94,9 @@ public:
         std::size_t fadingOut = 0;
         bool reverberating = false;
         Frame lastSound = 0;  // the frame after the last sample of every voice that has ended
+
+        bool sounding() const { return oneShots + loops + fadingOut > 0 || reverberating; }
     };
-    // Only where the control thread is also the one that renders.
     Activity activity() const;
 
 private:

@@ -174,8 +174,8 @@ struct Voice {
     Asked asked;
     mixer::Tuning tuning;  // as last sent
 
-    Frame start = 0;  // a guess, until it has started
-    Frame offset = 0;
+    Frame start = 0;   // a guess, until it has started
+    Frame offset = 0;  // where it began, or would have had it always kept its present pace
     double firstVolume = 1;
     std::uint32_t row = 0;
     std::uint32_t stageIndex = 0;

@@ -104,17 +104,6 @@ Settings settingsOf(const Stage& stage) {
     return settings;
 }
 
-Spatial overlaid(Spatial base, const Spatial& nearer) {
-    overlay(base.panning, nearer.panning);
-    overlay(base.model, nearer.model);
-    overlay(base.refDistance, nearer.refDistance);
-    overlay(base.maxDistance, nearer.maxDistance);
-    overlay(base.rolloff, nearer.rolloff);
-    overlay(base.cone, nearer.cone);
-    overlay(base.cull, nearer.cull);
-    return base;
-}
-
 void checkSpatial(const Spatial& whole) {
     if (*whole.maxDistance >= *whole.refDistance) return;
     throw Error{ErrorCode::badField, "field \"spatial\" would have a \"maxDistance\" of " +

@@ -1,14 +1,9 @@
 #pragma once
 
+#include "protocol/overlay.hpp"
 #include "server/engine/core.hpp"
 
 namespace cued::engine {
-
-// Takes each field that `given` has.
-template <class T>
-void overlay(std::optional<T>& base, const std::optional<T>& given) {
-    if (given) base = given;
-}
 
 // 0 is no filter.
 inline double lowerCutoff(double aHz, double bHz) {
@@ -17,7 +12,6 @@ inline double lowerCutoff(double aHz, double bHz) {
 
 Settings defaultSettings();
 Settings settingsOf(const Stage& stage);
-Spatial overlaid(Spatial base, const Spatial& nearer);
 // Throws if a Spatial that has every field is impossible.
 void checkSpatial(const Spatial& whole);
 void checkSettings(const Stage& stage, const Settings& given);

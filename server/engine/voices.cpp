@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "protocol/limits.hpp"
+#include "protocol/listener.hpp"
 #include "server/engine/channels.hpp"
 #include "server/engine/cues.hpp"
 #include "server/engine/inspect.hpp"
@@ -164,7 +165,7 @@ void prepareLive(const Core& core, Voice& voice, const Launch& launch) {
     live.mono = asked.positioned;
     live.ending = launch.skip;
     live.emitter = {{asked.at.x, asked.at.y, asked.at.z},
-                    narrow(unit(asked.bearing().facing)),
+                    narrow(protocol::unit(asked.bearing().facing)),
                     narrow(asked.bearing().velocity),
                     mixerSpatial(voice)};
     live.volume.preset(launch.fromSilence ? 0 : static_cast<float>(asked.volume));
@@ -180,11 +181,6 @@ void prepareLive(const Core& core, Voice& voice, const Launch& launch) {
 }
 
 }  // namespace
-
-Vec3 unit(const Vec3& vector) {
-    const double length = std::hypot(vector.x, vector.y, vector.z);
-    return length > 0 ? Vec3{vector.x / length, vector.y / length, vector.z / length} : Vec3{};
-}
 
 mixer::Vector narrow(const Vec3& vector) {
     return {static_cast<float>(vector.x), static_cast<float>(vector.y), static_cast<float>(vector.z)};
@@ -254,9 +250,17 @@ void supplyStrips(Core& core, Stage& stage) {
     core.mixer.post([live = &stage.live, more = std::span{slots}] { live->addStrips(more); });
 }
 
+Frame framesPlayed(const Core& core, const Voice& voice) {
+    const auto elapsed = static_cast<double>(std::max<Frame>(0, core.seen - voice.start));
+    return voice.tuning.paused ? 0 : std::llround(elapsed * voice.tuning.speed);
+}
+
 void retune(Core& core, Voice& voice, double blendMs) {
     const mixer::Tuning tuning = tuningOf(voice);
-    if (std::exchange(voice.tuning, tuning) == tuning) return;
+    if (tuning == voice.tuning) return;
+    voice.offset += framesPlayed(core, voice);
+    voice.tuning = tuning;
+    voice.offset -= framesPlayed(core, voice);
     if (tuning.send > 0) needReverb(core, *voice.stage);
     core.mixer.post([live = &voice.stage->live, &voice, tuning, frames = core.frames(blendMs)] {
         live->tune(voice.live, tuning, frames);
@@ -285,7 +289,7 @@ void aimVoice(Core& core, Voice& voice, const Point& facing, const Point& veloci
     if (!facing && !velocity) return;
     setBearing(voice.asked, facing, velocity);
     const Asked& asked = voice.asked;
-    core.mixer.post([live = &voice.stage->live, &voice, way = narrow(unit(asked.bearing().facing)),
+    core.mixer.post([live = &voice.stage->live, &voice, way = narrow(protocol::unit(asked.bearing().facing)),
                      speed = narrow(asked.bearing().velocity)] {
         mixer::Emitter& emitter = live->changeEmitter(voice.live);
         emitter.facing = way;

@@ -24,13 +24,14 @@ void checkRoomFor(const Stage& stage, const Launch& launch);
 void checkLaunch(const Stage& stage, const Launch& launch);
 Voice& launch(Core& core, Stage& stage, const Launch& launch);
 void supplyStrips(Core& core, Stage& stage);
+// How far it would have come since its start, at its present pace.
+Frame framesPlayed(const Core& core, const Voice& voice);
 void retune(Core& core, Voice& voice, double blendMs = 0);
 void retuneAll(Core& core, Stage& stage);
 void respace(Core& core, Voice& voice);
 void moveVoice(Core& core, Voice& voice, const Vec3& at);
 void aimVoice(Core& core, Voice& voice, const Point& facing, const Point& velocity);
 void swapSound(Core& core, Voice& voice, std::shared_ptr<const dsp::Sound> sound);
-Vec3 unit(const Vec3& vector);
 mixer::Vector narrow(const Vec3& vector);
 
 }  // namespace cued::engine

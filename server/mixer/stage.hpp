@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <span>
 #include <string>
@@ -130,11 +131,14 @@ public:
     const Heard& heard(Voice& voice) const;
     double positionAfterBlock(const Voice& voice) const;
     Silence silence(const Voice& voice) const;
-    bool reverberating() const { return reverb_ != nullptr && reverb_->ringing(); }
+    // Any thread: as of the last block.
+    bool wasReverberating() const { return wasReverberating_.load(std::memory_order_relaxed); }
 
     Stage* next = nullptr;
 
 private:
+    bool reverberating() const { return reverb_ != nullptr && reverb_->ringing(); }
+
     // stage.cpp
     Frame startFrame(const Timing& timing);
     void end(Voice& voice, Ending ending, Frame lastFrame);
@@ -189,6 +193,8 @@ private:
     dsp::Reverb* reverb_ = nullptr;
     Smoother reverbGain_;
     bool reverbOpen_ = false;
+
+    std::atomic<bool> wasReverberating_ = false;
 
     bool closing_ = false;
     Notice goneNotice_;

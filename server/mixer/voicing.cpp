@@ -82,6 +82,7 @@ bool Stage::render() {
 
     const Level wet = reverbGain_.follow(reverbLevel, block_.frames, block_.smoothFrames);
     if (reverberating()) block_.renderer.addReverb(*reverb_, {wet.from, wet.to, 0, block_.frames});
+    wasReverberating_.store(reverberating(), std::memory_order_relaxed);
 
     if (!closing_ || voices_ > 0 || ringingStrips_ != nullptr || reverberating()) return true;
     block_.notices.report(goneNotice_, {.subject = owner_, .frame = block_.start, .news = News::stageGone});

@@ -96,6 +96,20 @@ TEST_CASE_FIXTURE(Stocked, "a rebuilt stage knows which cues are a bank's") {
     CHECK(copy.ask("state")["cues"].json() == ask("state")["cues"].json());
 }
 
+TEST_CASE_FIXTURE(Stocked, "a rebuilt loop is where pauses and changes of speed have left it") {
+    for (const char* step : {"loop cue:ramp", "set cue:ramp speed:3", "set channel:sfx paused:true",
+                             "set channel:sfx paused:false speed:0.5"}) {
+        CAPTURE(std::string{step});
+        send(step);
+        run(200);
+        Rig copy;
+        rebuild(copy, description(*this));
+        // The mixer glides to each change, which the description leaves out.
+        CHECK(std::abs(copy.ask("get cue:ramp")["positionMs"].number() -
+                       ask("get cue:ramp")["positionMs"].number()) < 60);
+    }
+}
+
 TEST_CASE_FIXTURE(Stocked, "what ends with its connection is not a lasting change") {
     send("set channel:sfx volume:1");
     const std::vector<std::string> before = description(*this);
