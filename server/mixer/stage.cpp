@@ -154,7 +154,7 @@ void Stage::swapSound(Voice& voice, const dsp::Sound& sound) {
 }
 
 const Heard& Stage::heard(Voice& voice) const {
-    if (voice.heardFor != view_ && voice.positioned()) {
+    if (voice.heardFor != view_ && voice.positioned() && voice.phase != Phase::ended) {
         voice.heard = hear(ears_, voice.emitter);
         voice.heardFor = view_;
     }

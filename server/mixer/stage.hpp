@@ -112,7 +112,11 @@ public:
     void holdSuspended(Voice& voice, bool held);
     void swapSound(Voice& voice, const dsp::Sound& sound);
     Emitter& changeEmitter(Voice& voice) {
-        if (!voice.awake) rouse(voice);
+        if (!voice.awake) {
+            // The control thread may already be reading an ended voice.
+            if (voice.phase == Phase::ended) return unusedEmitter_;
+            rouse(voice);
+        }
         voice.heardFor = 0;
         return voice.emitter;
     }
@@ -176,6 +180,7 @@ private:
     void* owner_;
     StageRules rules_;
     Ears ears_;
+    Emitter unusedEmitter_;
     std::uint32_t view_ = 1;  // changes whenever the ears do
 
     VoiceLists lists_;
