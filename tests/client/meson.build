@@ -26,11 +26,11 @@ test(
       'rig.cpp',
       'stage_test.cpp',
       'startup_test.cpp',
-    ],
+    ] + (sdl_dep.found() ? ['game_test.cpp'] : []),
     cpp_args: '-DCUED_SANITIZED=@0@'.format(get_option('b_sanitize') != 'none'),
     dependencies: [process_dep, client_dep],
     override_options: test_options,
   ),
-  depends: [cued_exe, client_examples, client_test_programs],
+  depends: [cued_exe, cuectl_exe, client_examples, client_test_programs],
   timeout: 300,
 )

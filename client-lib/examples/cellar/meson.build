@@ -1,0 +1,2 @@
+subdir('data')
+cellar_exe = executable('cellar', 'main.cpp', dependencies: [client_dep, sdl_dep])
