@@ -30,15 +30,17 @@ add_project_arguments(
 root_include = include_directories('.')
 threads_dep = dependency('threads')
 json_dep = dependency('nlohmann_json')
-cpp.has_header('asio.hpp', required: true)
+client_only = get_option('client_only') == 'auto' ? meson.is_subproject() : get_option('client_only') == 'true'
 
 subdir('protocol')
 subdir('client-lib')
-if not get_option('client_only')
+if not client_only
+  cpp.has_header('asio.hpp', required: true)
   subdir('server')
   subdir('tools')
   subdir('systemd')
-  if get_option('tests')
+  subdir('packaging')
+  if get_option('tests') and not meson.is_subproject()
     subdir('tests')
   endif
 endif

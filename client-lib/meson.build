@@ -1,3 +1,4 @@
+subdir('c')
 subdir('link')
 
 client_include = [include_directories('include'), public_protocol_include]
@@ -5,8 +6,7 @@ client_include = [include_directories('include'), public_protocol_include]
 client_libs = both_libraries(
   'cued',
   [
-    'c/api.cpp',
-    'c/bridge.cpp',
+    c_api_sources,
     'src/backlog.cpp',
     'src/calls.cpp',
     'src/channel_mirror.cpp',
@@ -35,7 +35,7 @@ client_libs = both_libraries(
   # One unit: it builds in a third of the time, and the game's calls are inlined from end to end.
   override_options: ['unity=on', 'unity_size=64'],
   version: meson.project_version(),
-  install: true,
+  install: not meson.is_subproject(),
 )
 
 client_dep = declare_dependency(
@@ -43,9 +43,12 @@ client_dep = declare_dependency(
   include_directories: client_include,
   dependencies: threads_dep,
 )
-meson.override_dependency('cued', client_dep)
 
-if not meson.is_subproject()
+if meson.is_subproject()
+  # The C++ headers need C++20. A -std flag would also reach the parent's C files, and override its own choice.
+  standard = cpp.get_id() == 'gcc' ? ['-specs=' + meson.current_source_dir() / 'packaging/cpp20.specs'] : []
+  meson.override_dependency('cued', declare_dependency(dependencies: client_dep, compile_args: standard))
+else
   subdir('examples')
   subdir('packaging')
 endif

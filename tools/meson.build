@@ -17,10 +17,11 @@ cuectl_exe = executable(
 subdir('benchmark')
 
 datadir = get_option('datadir')
+cuectl_derived = []
 foreach derived : [
   ['cuectl.1', ['help', '--man'], get_option('mandir') / 'man1'],
   ['cuectl.bash', ['completion', 'bash'], datadir / 'bash-completion/completions'],
   ['_cuectl', ['completion', 'zsh'], datadir / 'zsh/site-functions'],
 ]
-  custom_target(output: derived[0], command: [cuectl_exe, derived[1]], capture: true, install: true, install_dir: derived[2])
+  cuectl_derived += custom_target(output: derived[0], command: [cuectl_exe, derived[1]], capture: true, install: true, install_dir: derived[2])
 endforeach

@@ -1,3 +1,4 @@
+#include <set>
 #include <sstream>
 
 #include "tests/client/rig.hpp"
@@ -6,6 +7,7 @@ namespace cued::test {
 namespace {
 
 constexpr const char* sharedLibrary = CUED_BUILD_DIR "/client-lib/libcued.so";
+constexpr const char* cHeader = CUED_SOURCE_DIR "/client-lib/include/cued/cued.h";
 constexpr const char* bindings = CUED_SOURCE_DIR "/tests/client/bindings/";
 
 // A sanitizer's runtime cannot be loaded into a program that was built without it, and it watches
@@ -49,9 +51,8 @@ error []
 
 TEST_CASE("the C API works from LuaJIT and from Python" * doctest::skip(sanitized)) {
     const Daemon daemon;
-    const std::string header = CUED_SOURCE_DIR "/client-lib/include/cued/cued.h";
     for (const Arguments& command :
-         {Arguments{"luajit", std::string{bindings} + "game.lua", sharedLibrary, header},
+         {Arguments{"luajit", std::string{bindings} + "game.lua", sharedLibrary, cHeader},
           Arguments{"python3", std::string{bindings} + "game.py", sharedLibrary}}) {
         const Finished game = run(command, daemon.launch());
         CHECK_MESSAGE(game.status == 0, game.err);
@@ -63,7 +64,9 @@ TEST_CASE("the shared library exports only its API, and needs only the runtimes"
     const auto symbols = linesFrom(
         {"nm", "--dynamic", "--defined-only", "--demangle", "--format=just-symbols", sharedLibrary});
     CHECK(symbols.size() > 150);
+    std::set<std::string> exported;
     for (std::string_view symbol : symbols) {
+        if (symbol.starts_with("cued_")) exported.emplace(symbol);
         if (mentions(symbol, " for cued::")) symbol.remove_prefix(symbol.find("cued::"));
         const std::string_view name = symbol.substr(0, symbol.find('('));
         const bool internal = mentions(name, "protocol::") || mentions(name, "link::") ||
@@ -71,6 +74,8 @@ TEST_CASE("the shared library exports only its API, and needs only the runtimes"
                               (mentions(name, "detail::") && !mentions(name, "AudioTick"));
         CHECK_MESSAGE((name.starts_with("cued") && !internal), symbol);
     }
+    const auto declared = linesFrom({"grep", "-oP", R"(cued_\w+(?=\())", cHeader});
+    CHECK(exported == std::set<std::string>{declared.begin(), declared.end()});
     for (const std::string& line : linesFrom({"objdump", "--private-headers", sharedLibrary})) {
         if (!mentions(line, "NEEDED")) continue;
         const bool runtime = mentions(line, "libstdc++.so") || mentions(line, "libgcc_s.so") ||

@@ -17,6 +17,7 @@ test(
     'client-tests',
     [
       'bank_test.cpp',
+      'bindings_calls_test.cpp',
       'bindings_test.cpp',
       'ecs_test.cpp',
       'handles_test.cpp',

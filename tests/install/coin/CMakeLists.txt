@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.20)
+project(coin ${LANGUAGE})
+
+find_package(cued 0.1 REQUIRED)
+set(source_C coin.c)
+set(source_CXX coin.cpp)
+foreach(library cued static)
+  add_executable(coin-${library} ${source_${LANGUAGE}})
+  target_link_libraries(coin-${library} cued::${library})
+endforeach()
