@@ -6,6 +6,9 @@
 #include <string>
 #include <utility>
 
+#include "server/assets/lasting_memory.hpp"
+#include "server/dsp/playback/kernels.hpp"
+
 namespace cued::assets {
 namespace {
 
@@ -79,10 +82,10 @@ void Converter::holdIfShort() {
     }
 }
 
-dsp::Piece Converter::body(Range range) {
+dsp::Piece Converter::body(Range range, std::pmr::memory_resource& memory) {
     const Range source = sourceFor(range).within({0, format().frames});
     decoder_->seek(source.first);
-    return convert(range, source, [&](Frame frames, float* out) { decoder_->read(frames, out); });
+    return convert(range, source, memory, [&](Frame frames, float* out) { decoder_->read(frames, out); });
 }
 
 dsp::Piece Converter::seam(const LoopPlan& plan) {
@@ -102,14 +105,15 @@ dsp::Piece Converter::seam(const LoopPlan& plan) {
     }
 
     const float* next = unrolled.data();
-    return convert(plan.seam, source, [&](Frame frames, float* out) {
+    return convert(plan.seam, source, lastingMemory(), [&](Frame frames, float* out) {
         std::copy_n(next, frames * channels, out);
         next += frames * channels;
     });
 }
 
-dsp::Piece Converter::convert(Range range, Range source, const Reader& read) const {
-    dsp::Piece piece(channels(), range);
+dsp::Piece Converter::convert(Range range, Range source, std::pmr::memory_resource& memory,
+                              const Reader& read) const {
+    dsp::Piece piece(channels(), range, memory);
     if (channels() != format().channels) std::fill_n(piece.plane(0), channels() * range.size(), 0.0F);
     if (format().rate != rate_) {
         resample(source, read, piece);
@@ -168,13 +172,7 @@ void Converter::scatter(const float* interleaved, Range range, dsp::Piece& piece
     if (channels == 1) {
         std::copy_n(from, frames, planeFor(0));
     } else if (channels == 2) {
-        float* left = planeFor(0);
-        float* right = planeFor(1);
-#pragma omp simd
-        for (Frame i = 0; i < frames; ++i) {
-            left[i] = from[2 * i];
-            right[i] = from[2 * i + 1];
-        }
+        dsp::deinterleave(from, static_cast<int>(frames), planeFor(0), planeFor(1));
     } else {
         for (int channel = 0; channel < channels; ++channel) {
             float* to = planeFor(channel);

@@ -30,7 +30,7 @@ public:
     // These throw LoadError.
     // For a sound that is wanted whole: spares a short one from being decoded again for its seam.
     void holdIfShort();
-    dsp::Piece body(Range range);
+    dsp::Piece body(Range range, std::pmr::memory_resource& memory = *std::pmr::new_delete_resource());
     dsp::Piece seam(const LoopPlan& plan);
 
 private:
@@ -41,7 +41,8 @@ private:
     // The source frames that bear on a range of the output. They may reach outside the file.
     Range sourceFor(Range range) const;
     // `read` starts at source.first. Everything outside `source` counts as silence.
-    dsp::Piece convert(Range range, Range source, const Reader& read) const;
+    dsp::Piece convert(Range range, Range source, std::pmr::memory_resource& memory,
+                       const Reader& read) const;
     void resample(Range source, const Reader& read, dsp::Piece& piece) const;
     void scatter(const float* interleaved, Range range, dsp::Piece& piece) const;
 

@@ -5,7 +5,9 @@
 
 #include "server/assets/feeder.hpp"
 #include "server/assets/file.hpp"
+#include "server/assets/lasting_memory.hpp"
 #include "server/assets/shelf.hpp"
+#include "server/dsp/vectors.hpp"
 
 namespace cued::assets {
 namespace {
@@ -59,7 +61,7 @@ struct Library::State {
         const Range all{0, converter.frames()};
         Charge charge(budget, dsp::Piece::bytesFor(converter.channels(), all));
         converter.holdIfShort();
-        return shareCharged(converter.body(all), std::move(charge));
+        return shareCharged(converter.body(all, lastingMemory()), std::move(charge));
     }
 
     std::shared_ptr<Stream> startStream(const Memory& memory, Converter converter) {
@@ -85,7 +87,9 @@ struct Library::State {
 };
 
 Library::Library(int rate, Pace pace, std::size_t maxBytes)
-    : state_(new State{.rate = rate, .pace = pace, .budget = std::make_shared<Budget>(maxBytes)}) {}
+    : state_(new State{.rate = rate, .pace = pace, .budget = std::make_shared<Budget>(maxBytes)}) {
+    dsp::chooseVectors();
+}
 
 Library::~Library() = default;
 

@@ -7,6 +7,7 @@ assets_dep = declare_dependency(
       'decoder.cpp',
       'feeder.cpp',
       'file.cpp',
+      'lasting_memory.cpp',
       'library.cpp',
       'mpeg_decoder.cpp',
       'sndfile_decoder.cpp',
@@ -14,6 +15,7 @@ assets_dep = declare_dependency(
       'stream.cpp',
       'vorbis_decoder.cpp',
       'vorbis_link.cpp',
+      'vorbis_setup.cpp',
     ],
     include_directories: root_include,
     # Only so that the loops marked `omp simd` are vectorised: no OpenMP runtime is involved.

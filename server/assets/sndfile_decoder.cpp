@@ -1,11 +1,13 @@
 #include <sndfile.h>
 
+#include <array>
 #include <cstring>
 #include <mutex>
 #include <string>
 
 #include "server/assets/containers.hpp"
 #include "server/assets/decoder.hpp"
+#include "server/dsp/playback/kernels.hpp"
 
 namespace cued::assets {
 namespace {
@@ -77,6 +79,7 @@ public:
 
 private:
     static constexpr Frame lost = -1;
+    static constexpr int shortsAtOnce = 4096;
 
     int codec() const { return info_.format & SF_FORMAT_SUBMASK; }
     bool padsLastBlock() const {
@@ -125,8 +128,18 @@ private:
         return count;
     }
 
+    // libsndfile widens one sample at a time, which would be most of the cost of loading.
+    Frame readShorts(Frame frames, float* out) {
+        alignas(64) std::array<std::int16_t, shortsAtOnce> shorts;
+        const Frame count = sf_readf_short(file_.get(), shorts.data(), frames);
+        dsp::widen(shorts.data(), static_cast<int>(count) * info_.channels, out);
+        return count;
+    }
+
     Frame readSome(Frame frames, float* out) override {
-        const Frame count = sf_readf_float(file_.get(), out, frames);
+        const bool sixteenBit = codec() == SF_FORMAT_PCM_16 && info_.channels <= dsp::maxChannels;
+        if (sixteenBit) frames = std::min<Frame>(frames, shortsAtOnce / info_.channels);
+        const Frame count = sixteenBit ? readShorts(frames, out) : sf_readf_float(file_.get(), out, frames);
         next_ += count;
         if (sf_error(file_.get()) != SF_ERR_NO_ERROR && count < frames) {
             next_ = lost;

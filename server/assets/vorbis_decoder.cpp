@@ -37,7 +37,7 @@ std::optional<Range> commentedLoop(vorbis_comment* comments, Frame frames) {
 class LinkReader {
 public:
     explicit LinkReader(VorbisLink& link) : link_(link) {
-        if (vorbis_synthesis_init(&synthesis_, &link.info) != 0) throw damagedVorbis();
+        if (vorbis_synthesis_init(&synthesis_, link.setup.info.get()) != 0) throw damagedVorbis();
         vorbis_block_init(&synthesis_, &block_);
         ogg_stream_init(&stream_, 0);
         ogg_sync_init(&sync_);
@@ -65,7 +65,7 @@ public:
         float** planes = nullptr;
         while (vorbis_synthesis_pcmout(&synthesis_, &planes) == 0) decodePacket();
         frames = std::min<Frame>(frames, vorbis_synthesis_pcmout(&synthesis_, &planes));
-        const int channels = link_.info.channels;
+        const int channels = link_.setup.info->channels;
         for (int channel = 0; channel < channels && out != nullptr; ++channel) {
             for (Frame i = 0; i < frames; ++i) out[i * channels + channel] = planes[channel][i];
         }
@@ -83,7 +83,7 @@ private:
     void decodePacket() {
         ogg_packet packet;
         while (restarted_ || ogg_stream_packetout(&stream_, &packet) != 1) feedPage();
-        if (vorbis_packet_blocksize(&link_.info, &packet) <= 0) return;
+        if (vorbis_packet_blocksize(link_.setup.info.get(), &packet) <= 0) return;
         // Without a position libvorbis trims nothing, and so gives the frames that were counted.
         packet.granulepos = -1;
         packet.e_o_s = 0;
@@ -117,16 +117,17 @@ private:
 class VorbisDecoder : public Decoder {
 public:
     explicit VorbisDecoder(std::string_view bytes) : links_(vorbisLinks(bytes)) {
-        const vorbis_info& first = links_.front()->info;
+        const vorbis_info& first = *links_.front()->setup.info;
         format_ = {.rate = static_cast<int>(first.rate),
                    .channels = first.channels,
                    .speakers = vorbisSpeakers(first.channels),
                    .seeking = Seeking::fromNearby};
         for (const auto& link : links_) {
-            if (link->info.rate != first.rate || link->info.channels != first.channels) throw changesFormat();
+            const vorbis_info& own = *link->setup.info;
+            if (own.rate != first.rate || own.channels != first.channels) throw changesFormat();
             format_.frames += std::max<Frame>(link->kept.size(), 0);
         }
-        format_.loop = commentedLoop(&links_.front()->comments, format_.frames);
+        format_.loop = commentedLoop(&links_.front()->setup.comments, format_.frames);
     }
 
     void seek(Frame frame) override {

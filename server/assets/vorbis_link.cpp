@@ -5,8 +5,6 @@
 namespace cued::assets {
 namespace {
 
-constexpr int headerPackets = 3;
-
 // libogg only reads what it is given.
 ogg_page asLibraryPage(const OggPage& page) {
     auto* start = reinterpret_cast<unsigned char*>(const_cast<char*>(page.bytes.data()));
@@ -39,17 +37,14 @@ public:
         if (own.granule >= 0 && frames_ > before) trim(own, frames_ - before);
     }
 
-    bool hasHeaders() const { return headers_ == headerPackets; }
-
 private:
     // Tells whether it was audio.
     bool count(ogg_packet& packet) {
-        if (!hasHeaders()) {
-            if (vorbis_synthesis_headerin(&link_.info, &link_.comments, &packet) != 0) throw damagedVorbis();
-            ++headers_;
+        if (!link_.setup.complete()) {
+            link_.setup.add(packet);
             return false;
         }
-        const long block = vorbis_packet_blocksize(&link_.info, &packet);
+        const long block = vorbis_packet_blocksize(link_.setup.info.get(), &packet);
         if (block <= 0) return false;
         packetFrames_ = lastBlock_ > 0 ? (lastBlock_ + block) / 4 : 0;
         lastBlock_ = block;
@@ -70,7 +65,6 @@ private:
 
     VorbisLink& link_;
     OggStream stream_;
-    int headers_ = 0;
     long lastBlock_ = 0;
     Frame packetFrames_ = 0;
     Frame frames_ = 0;
@@ -79,15 +73,10 @@ private:
 
 }  // namespace
 
-LoadError damagedVorbis() {
-    return LoadError{"its Vorbis data is damaged"};
-}
-
 VorbisLink::VorbisLink(std::span<const OggPage> ownPages) {
-    vorbis_info_init(&info);
     PacketCounter counter(*this);
     for (const OggPage& page : ownPages) counter.add(page);
-    if (!counter.hasHeaders()) throw damagedVorbis();
+    if (!setup.complete()) throw damagedVorbis();
 }
 
 std::vector<std::unique_ptr<VorbisLink>> vorbisLinks(std::string_view bytes) {

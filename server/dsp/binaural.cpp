@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "server/dsp/sinc.hpp"
 
@@ -55,11 +56,52 @@ void multiplyRows(const Row* in, const HeadFit::Tap* weights, int rows, Row* out
     }
 }
 
-void addWaitingToBuses(Ear& ear, int frames) {
-    const auto multiply = ear.busesFilled ? multiplyRows<true> : multiplyRows<false>;
-    multiply(ear.waiting.data(), ear.waitingWeights.data(), ear.waitingRows, ear.buses.data(), frames);
-    ear.busesFilled = true;
-    ear.waitingRows = 0;
+void addStillToBuses(Ear& ear, int frames) {
+    multiplyRows<true>(ear.still.rows.data(), ear.still.weights.data(), std::exchange(ear.still.count, 0),
+                       ear.buses.data(), frames);
+}
+
+// The same product with weights that slide. Here it is a tile of the weights that stays in registers, and
+// sliding one is an addition, which recent processors do beside the multiply-add at no cost.
+void addMovingToBuses(Ear& ear, int frames) {
+    constexpr int tileTerms = lanes == 16 ? 4 : 2;
+    constexpr int tileRows = 3;
+    static_assert(BinauralBuses::movingRows % tileRows == 0);
+    int rows = std::exchange(ear.moving.count, 0);
+    for (; rows % tileRows != 0; ++rows) ear.moving.weights[rows] = ear.weightSteps[rows] = {};
+
+    const Floats intoVector = hn::Mul(framesFrom(0), all(1.0F / lanes));
+    for (int first = 0; first < terms; first += tileTerms) {
+        Row* out = &ear.buses[first];
+        for (int row = 0; row < rows; row += tileRows) {
+            const Row* in = &ear.moving.rows[row];
+            Floats weights[tileRows][tileTerms];
+            Floats steps[tileRows][tileTerms];
+#pragma GCC unroll 12
+            for (int cell = 0; cell < tileRows * tileTerms; ++cell) {
+                const int r = cell / tileTerms;
+                const int t = cell % tileTerms;
+                steps[r][t] = all(ear.weightSteps[row + r][first + t]);
+                weights[r][t] =
+                    hn::MulAdd(steps[r][t], intoVector, all(ear.moving.weights[row + r][first + t]));
+            }
+            for (int i = 0; i < frames; i += lanes) {
+                Floats x[tileRows];
+#pragma GCC unroll 3
+                for (int r = 0; r < tileRows; ++r) x[r] = load(&in[r].frames[i]);
+#pragma GCC unroll 4
+                for (int t = 0; t < tileTerms; ++t) {
+                    Floats sum = load(&out[t].frames[i]);
+#pragma GCC unroll 3
+                    for (int r = 0; r < tileRows; ++r) {
+                        sum = hn::MulAdd(weights[r][t], x[r], sum);
+                        weights[r][t] = hn::Add(weights[r][t], steps[r][t]);
+                    }
+                    store(sum, &out[t].frames[i]);
+                }
+            }
+        }
+    }
 }
 
 // Fills in the weights for a direction, and returns the left ear's lag in frames.
@@ -93,59 +135,110 @@ HWY_INLINE float lookUp(const BinauralBuses& buses, const GridCell& cell, EarWei
     return std::clamp(lag * static_cast<float>(buses.head->rate), -buses.maxLagFrames, buses.maxLagFrames);
 }
 
-// Queues the voice for one ear. Both ears are late by the delay filter's reach.
-template <class Fade>
-HWY_INLINE void queueRow(BinauralBuses& buses, const Turn& turn, int side, Fade fade) {
-    const HeadFit::Tap& weights = turn.ears->weights[side];
-    const float leftLag = turn.ears->leftLagFrames;
-    constexpr int taps = BinauralBuses::delayTaps;
-    constexpr int phases = BinauralBuses::delayPhases;
-    const int frames = buses.block;
-    Ear& ear = buses.ears[side];
-    if (ear.waitingRows == terms) addWaitingToBuses(ear, frames);
-    for (int t = 0; t < terms; t += lanes) store(load(&weights[t]), &ear.waitingWeights[ear.waitingRows][t]);
-    float* out = ear.waiting[ear.waitingRows++].frames.data();
+// How late one ear hears a voice, besides the delay filter's reach, which both ears are late by.
+struct Delay {
+    HWY_INLINE Delay(float leftLagFrames, int side)
+        : phases(std::max(static_cast<int>((side == 0 ? leftLagFrames : -leftLagFrames) * perFrame), 0)) {}
+    HWY_INLINE int frames() const { return phases / perFrame; }
+    // The taps, for samples that are already `skipped` frames late, which may be one too few.
+    HWY_INLINE const float* filter(const BinauralBuses& buses, int skipped) const {
+        return &buses.delayFilters[phases % perFrame][1 + skipped - frames()];
+    }
 
-    const int delay = std::max(static_cast<int>((side == 0 ? leftLag : -leftLag) * phases), 0);
-    const float* in = &turn.line[Ears::maxHistory - delay / phases];
-    if (delay == 0) {
-        for (int i = 0; i < frames; i += lanes) store(fade(load(in + i - (taps / 2 - 1)), i), out + i);
+    static constexpr int perFrame = BinauralBuses::delayPhases;
+    int phases;
+};
+
+HWY_INLINE void delaySteadily(const BinauralBuses& buses, const float* line, Delay delay, float* out) {
+    constexpr int taps = BinauralBuses::delayTaps;
+    const int frames = buses.block;
+    const float* in = line - delay.frames();
+    if (delay.phases == 0) {
+        for (int i = 0; i < frames; i += lanes) store(load(in + i - (taps / 2 - 1)), out + i);
         return;
     }
     Floats filter[taps];
 #pragma GCC unroll 8
-    for (int t = 0; t < taps; ++t) filter[t] = all(buses.delayFilters[delay % phases][t]);
+    for (int t = 0; t < taps; ++t) filter[t] = all(delay.filter(buses, delay.frames())[t]);
     for (int i = 0; i < frames; i += lanes) {
         Floats sum = hn::Mul(filter[0], load(in + i));
 #pragma GCC unroll 8
         for (int t = 1; t < taps; ++t) sum = hn::MulAdd(filter[t], load(in + i - t), sum);
-        store(fade(sum, i), out + i);
+        store(sum, out + i);
     }
 }
 
-template <class Fade>
-HWY_INLINE void queueVoice(BinauralBuses& buses, const Turn& turn, Fade fade) {
-    queueRow(buses, turn, 0, fade);
-    queueRow(buses, turn, 1, fade);
+template <bool adding>
+HWY_INLINE void filterSliding(const float* in, const float* from, const float* to, float* out, int frames) {
+    constexpr int taps = BinauralBuses::delayTaps + 1;
+    const Floats perFrame = all(1 / static_cast<float>(frames));
+    Floats filter[taps];
+    Floats steps[taps];
+#pragma GCC unroll 8
+    for (int t = 0; t < taps; ++t) {
+        const Floats slope = hn::Mul(hn::Sub(all(to[t]), all(from[t])), perFrame);
+        filter[t] = hn::MulAdd(slope, framesFrom(0), all(from[t]));
+        steps[t] = hn::Mul(slope, all(lanes));
+    }
+    for (int i = 0; i < frames; i += lanes) {
+        Floats sum = adding ? load(out + i) : all(0);
+#pragma GCC unroll 8
+        for (int t = 0; t < taps; ++t) {
+            sum = hn::MulAdd(filter[t], load(in + i - t), sum);
+            filter[t] = hn::Add(filter[t], steps[t]);
+        }
+        store(sum, out + i);
+    }
 }
 
-// A moving voice fades from where it was to where it will be.
+// A crossfade rather than a sweep, so that a quick turn bends no pitch.
+HWY_INLINE void delayChanging(const BinauralBuses& buses, const float* line, Delay from, Delay to,
+                              float* out) {
+    static constexpr BinauralBuses::DelayFilter silent{};
+    if (from.phases == to.phases) return delaySteadily(buses, line, to, out);
+    if (std::abs(from.frames() - to.frames()) <= 1) {
+        const int both = std::min(from.frames(), to.frames());
+        return filterSliding<false>(line - both, from.filter(buses, both), to.filter(buses, both), out,
+                                    buses.block);
+    }
+    filterSliding<false>(line - from.frames(), from.filter(buses, from.frames()), silent.data(), out,
+                         buses.block);
+    filterSliding<true>(line - to.frames(), silent.data(), to.filter(buses, to.frames()), out, buses.block);
+}
+
+HWY_INLINE void queueStillVoice(BinauralBuses& buses, const Turn& turn) {
+    for (int side = 0; side < 2; ++side) {
+        auto& queue = buses.ears[side].still;
+        if (queue.count == terms) addStillToBuses(buses.ears[side], buses.block);
+        const int row = queue.count++;
+        for (int t = 0; t < terms; t += lanes)
+            store(load(&turn.ears->weights[side][t]), &queue.weights[row][t]);
+        delaySteadily(buses, &turn.line[Ears::maxHistory], {turn.ears->leftLagFrames, side},
+                      queue.rows[row].frames.data());
+    }
+}
+
 HWY_INLINE void queueMovingVoice(BinauralBuses& buses, const Turn& turn) {
     Ears& ears = *turn.ears;
     alignas(64) EarWeights target;
-    const float targetLag = lookUp(buses, turn.target, target);
-    const Line falling({1, 0}, buses.block);
-    queueVoice(buses, turn, [&](Floats x, int i) HWY_ATTR { return hn::Mul(x, falling.at(i)); });
-    ears.leftLagFrames = approach(ears.leftLagFrames, targetLag, turn.remaining);
+    const float lagBefore = ears.leftLagFrames;
+    ears.leftLagFrames = approach(lagBefore, lookUp(buses, turn.target, target), turn.remaining);
+    const Floats perVector = all(lanes / static_cast<float>(buses.block));
     for (int side = 0; side < 2; ++side) {
+        Ear& ear = buses.ears[side];
+        if (ear.moving.count == BinauralBuses::movingRows) addMovingToBuses(ear, buses.block);
+        const int row = ear.moving.count++;
         for (int t = 0; t < terms; t += lanes) {
             const Floats wanted = load(&target[side][t]);
-            float* weight = &ears.weights[side][t];
-            store(hn::MulAdd(hn::Sub(load(weight), wanted), all(turn.remaining), wanted), weight);
+            const Floats before = load(&ears.weights[side][t]);
+            const Floats after = hn::MulAdd(hn::Sub(before, wanted), all(turn.remaining), wanted);
+            store(after, &ears.weights[side][t]);
+            store(before, &ear.moving.weights[row][t]);
+            store(hn::Mul(hn::Sub(after, before), perVector), &ear.weightSteps[row][t]);
         }
+        delayChanging(buses, &turn.line[Ears::maxHistory], {lagBefore, side}, {ears.leftLagFrames, side},
+                      ear.moving.rows[row].frames.data());
     }
-    const Line rising({0, 1}, buses.block);
-    queueVoice(buses, turn, [&](Floats x, int i) HWY_ATTR { return hn::Mul(x, rising.at(i)); });
 }
 
 void finishTurn(BinauralBuses& buses, Turn& turn) {
@@ -157,7 +250,7 @@ void finishTurn(BinauralBuses& buses, Turn& turn) {
     for (int i = 0; i < history; i += lanes) store(load(kept + i), past + i);
     for (int i = 0; i < history; i += lanes) store(load(newest + i), kept + i);
     if (turn.remaining == 1) {
-        queueVoice(buses, turn, [](Floats x, int) HWY_ATTR { return x; });
+        queueStillVoice(buses, turn);
     } else {
         queueMovingVoice(buses, turn);
     }
@@ -182,7 +275,9 @@ void addVoiceKernel(BinauralBuses& buses, Ears& ears, const float* mono, const G
     for (int i = 0; i < buses.history; i += floatsPerCacheLine) __builtin_prefetch(&ears.history[i]);
     if (remaining != 1) {
         turn.target = cellAround(direction);
-        for (const int node : turn.target.nodes) __builtin_prefetch(&buses.head->fit->weights[node]);
+        const HeadFit& fit = *buses.head->fit;
+        for (const int node : turn.target.nodes) __builtin_prefetch(&fit.weights[node]);
+        for (const int corner : {0, 2}) __builtin_prefetch(&fit.leftLagSeconds[turn.target.nodes[corner]]);
     }
     scaleByGain(mono, gain, &turn.line[Ears::maxHistory], buses.block);
     finishTurn(buses, previous);
@@ -193,8 +288,8 @@ void addVoiceKernel(BinauralBuses& buses, Ears& ears, const float* mono, const G
 void filterBuses(BinauralBuses& buses, Ear& ear) {
     constexpr int rowFloats = sizeof(Row) / sizeof(float);
     const int frames = buses.block;
-    addWaitingToBuses(ear, frames);
-    ear.busesFilled = false;
+    if (ear.still.count > 0) addStillToBuses(ear, frames);
+    addMovingToBuses(ear, frames);
     const auto* signals = reinterpret_cast<const float*>(buses.tapSignals.data()) + terms;
     for (std::size_t first = 0; first < buses.filterTiles.size(); first += terms) {
         multiplyRows<false>(ear.buses.data(), &buses.filterTiles[first], terms, buses.tapSignals.data(),
@@ -207,6 +302,9 @@ void filterBuses(BinauralBuses& buses, Ear& ear) {
             }
             store(sum, &ear.output[first + i]);
         }
+    }
+    for (Row& bus : ear.buses) {
+        for (int i = 0; i < frames; i += lanes) store(all(0), &bus.frames[i]);
     }
 }
 
@@ -227,11 +325,10 @@ HWY_EXPORT(finishBlockKernel);
 
 namespace {
 
-std::array<float, BinauralBuses::delayTaps> delayFilter(double fraction) {
+BinauralBuses::DelayFilter delayFilter(double fraction) {
     constexpr int lobes = BinauralBuses::delayTaps / 2;
-    std::array<float, BinauralBuses::delayTaps> filter{};
-    for (int t = 0; t < 2 * lobes; ++t)
-        filter[t] = static_cast<float>(lanczos(t - (lobes - 1) - fraction, lobes));
+    BinauralBuses::DelayFilter filter{};
+    for (int t = 1; t <= 2 * lobes; ++t) filter[t] = static_cast<float>(lanczos(t - lobes - fraction, lobes));
     const float sum = std::accumulate(filter.begin(), filter.end(), 0.0F);
     for (float& tap : filter) tap /= sum;
     return filter;
@@ -273,13 +370,14 @@ void Binaural::start(Ears& ears, Direction direction) noexcept {
 
 void Binaural::add(Ears& ears, const float* mono, const Gain& gain, Direction direction,
                    float remaining) noexcept {
+    used_ = true;
     const bool silent = gain.from == 0 && gain.to == 0;
     ears.framesInFlight = silent ? std::max(ears.framesInFlight - buses_.block, 0) : buses_.history;
     HWY_DYNAMIC_DISPATCH(addVoiceKernel)(buses_, ears, mono, gain, direction, remaining);
 }
 
 void Binaural::finish(Planes& mix) noexcept {
-    if (buses_.ears[0].waitingRows > 0 || buses_.turns[buses_.latestTurn].ears != nullptr) {
+    if (std::exchange(used_, false)) {
         HWY_DYNAMIC_DISPATCH(finishBlockKernel)(buses_);
         framesInFlight_ = static_cast<int>(buses_.ears[0].output.size());
     }

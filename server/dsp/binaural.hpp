@@ -33,15 +33,25 @@ struct BinauralBuses {
         std::array<float, maxBlock> frames;
     };
 
+    // Delayed voices wait in one of these, so that the buses are loaded and stored once for many.
+    template <int size>
+    struct Queue {
+        std::array<Row, size> rows{};
+        std::array<HeadFit::Tap, size> weights{};  // at the block's first frame
+        int count = 0;
+    };
+    static constexpr int movingRows = 12;
+
     struct Ear {
-        // Delayed voices wait here, so that the buses are loaded and stored once for many.
-        std::array<Row, terms> waiting{};
-        std::array<HeadFit::Tap, terms> waitingWeights{};
-        int waitingRows = 0;
-        bool busesFilled = false;
+        Queue<terms> still;
+        Queue<movingRows> moving;
+        alignas(64) std::array<HeadFit::Tap, movingRows> weightSteps{};  // from one vector to the next
         std::array<Row, terms> buses{};
         std::vector<float> output;  // this block, then the filters' tail
     };
+
+    // With a zero at either end, so that filters a whole frame apart can share their samples.
+    using DelayFilter = std::array<float, delayTaps + 2>;
 
     // Each voice is finished during the next one's turn, by when its memory has arrived in the cache.
     struct Turn {
@@ -56,7 +66,7 @@ struct BinauralBuses {
     int history = 0;
     float maxLagFrames = 0;
     std::vector<HeadFit::Tap> filterTiles;  // for each run of `terms` taps, each term's values
-    std::array<std::array<float, delayTaps>, delayPhases> delayFilters{};
+    std::array<DelayFilter, delayPhases> delayFilters{};
     std::array<Turn, 2> turns;
     int latestTurn = 0;
     std::array<Row, terms + 1> tapSignals{};
@@ -82,6 +92,7 @@ public:
 
 private:
     BinauralBuses buses_;
+    bool used_ = false;  // in this block
     int framesInFlight_ = 0;
 };
 

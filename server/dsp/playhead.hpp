@@ -32,7 +32,7 @@ public:
     void skip(const Stride& stride) noexcept;
     void skip(Frame frames, float speed) noexcept;
     // Asks the CPU for the memory that the next read will touch.
-    void prefetch() const noexcept;
+    void prefetch(float speed) const noexcept;
 
     // Streams only: asks for the audio ahead to be decoded, and tells whether this block and the next are
     // there, at any speed. Only then may this block and the next be read.

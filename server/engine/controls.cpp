@@ -158,17 +158,22 @@ void handle(Call& call, const protocol::Set& op) {
 void handle(Call& call, const protocol::Move& op) {
     const Client* owner = ownerOf(call, op.owner);
     if (owner == nullptr) return;
+    const std::size_t packedBytes = op.packedVoices.data.size() + op.packedSources.data.size();
+    Moves moves{call.core, call.stage(), op.at.size() / 3 + packedBytes / sizeof(protocol::PackedPosition)};
     forEachPosition(op.voices, op.at, op.packedVoices.data, [&](Id number, const Vec3& at) {
         Voice* voice = findHandle(owner, number);
         if (voice == nullptr || !movable(*voice)) return;
-        moveVoice(call.core, *voice, at);
+        moves.add(*voice, at);
         if (owner != &call.client || voice->shared)
             tellMirrors(call.core, *voice, {.at = at}, call.client.id);
     });
     forEachPosition(op.sources, op.at, op.packedSources.data, [&](Id number, const Vec3& at) {
         const auto found = owner->sources.find(number);
-        if (found != owner->sources.end()) moveSource(call.core, *found->second, at, {}, {});
+        if (found == owner->sources.end()) return;
+        found->second->at = at;
+        for (Voice* voice : found->second->voices) moves.add(*voice, at);
     });
+    moves.post();
 }
 
 void handle(Call& call, const protocol::SetSource& op) {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <deque>
 #include <filesystem>
 #include <map>
@@ -11,6 +9,7 @@
 
 #include "protocol/design_ops.hpp"
 #include "protocol/requests.hpp"
+#include "server/engine/by_id.hpp"
 #include "server/engine/host.hpp"
 #include "server/mixer/stage.hpp"
 
@@ -23,18 +22,6 @@ struct Voice;
 struct Node;
 struct Group;
 struct Client;
-
-// Clients pick the numbers, so they can be any pattern.
-struct IdHash {
-    std::size_t operator()(Id id) const {
-        const std::uint64_t spread = static_cast<std::uint64_t>(id) * 0x9E3779B97F4A7C15;
-        return spread ^ spread >> 32;
-    }
-};
-template <class T>
-struct ById : tsl::robin_map<Id, T, IdHash> {
-    ById() { this->max_load_factor(0.8F); }
-};
 
 // A fade, from its request until its notice.
 struct Fade {

@@ -285,6 +285,17 @@ void moveVoice(Core& core, Voice& voice, const Vec3& at) {
     if (!std::exchange(voice.asked.positioned, true)) respace(core, voice);
 }
 
+Moves::Moves(Core& core, Stage& stage, std::size_t expected) : core_{core}, stage_{stage} {
+    placings_.reserve(expected);
+}
+
+void Moves::post() {
+    if (placings_.empty()) return;
+    auto held = std::make_shared<const std::vector<mixer::Placing>>(std::move(placings_));
+    core_.mixer.post([live = &stage_.live, placings = std::span{*held}] { live->place(placings); });
+    core_.mixer.retire(std::move(held));
+}
+
 void aimVoice(Core& core, Voice& voice, const Point& facing, const Point& velocity) {
     if (!facing && !velocity) return;
     setBearing(voice.asked, facing, velocity);

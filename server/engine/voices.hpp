@@ -34,4 +34,22 @@ void aimVoice(Core& core, Voice& voice, const Point& facing, const Point& veloci
 void swapSound(Core& core, Voice& voice, std::shared_ptr<const dsp::Sound> sound);
 mixer::Vector narrow(const Vec3& vector);
 
+// moveVoice for many voices of one stage, as one command.
+class Moves {
+public:
+    Moves(Core& core, Stage& stage, std::size_t expected);
+
+    void add(Voice& voice, const Vec3& at) {
+        if (!voice.asked.positioned) return moveVoice(core_, voice, at);
+        voice.asked.at = at;
+        placings_.push_back({&voice.live, {at.x, at.y, at.z}});
+    }
+    void post();
+
+private:
+    Core& core_;
+    Stage& stage_;
+    std::vector<mixer::Placing> placings_;
+};
+
 }  // namespace cued::engine

@@ -153,6 +153,10 @@ void Stage::swapSound(Voice& voice, const dsp::Sound& sound) {
     if (voice.fresh) takeNextSound(voice);
 }
 
+void Stage::place(std::span<const Placing> placings) {
+    for (const auto& [voice, at] : placings) changeEmitter(*voice).at = at;
+}
+
 const Heard& Stage::heard(Voice& voice) const {
     if (voice.heardFor != view_ && voice.positioned() && voice.phase != Phase::ended) {
         voice.heard = hear(ears_, voice.emitter);

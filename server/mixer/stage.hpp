@@ -13,7 +13,6 @@ namespace cued::mixer {
 struct StripSlot {
     dsp::Strip strip;
     StripSlot* next = nullptr;
-    Frame mixedAt = -1;  // the last block
 };
 
 // A voice that is not looked at every block, and what would make it worth looking at.
@@ -69,6 +68,11 @@ struct StageRules {
     bool muted = false;
 };
 
+struct Placing {
+    Voice* voice;
+    Position at;
+};
+
 struct Census {
     std::size_t voices = 0;
     std::size_t waiting = 0;
@@ -120,6 +124,8 @@ public:
         voice.heardFor = 0;
         return voice.emitter;
     }
+
+    void place(std::span<const Placing> placings);
 
     void fade(Bus& bus, Fade& fade, const Timing& timing);
     void blend(Bus& bus, float snapshotGain, Frame frames);

@@ -88,6 +88,7 @@ struct Voice {
     std::uint32_t blocksMixed = 0;
     float loudness = 0;
     Frame start = 0;
+    Frame mixedAt = -1;  // the last block, since it got its strip
     Story story;
 
     Phase phase = Phase::waiting;

@@ -36,6 +36,22 @@ void keepStory(Voice& voice, const dsp::Signal& signal, int frames, const Level&
     }
 }
 
+// A crowd's voices do not fit in the cache, so each is fetched this many turns before it is needed.
+constexpr std::size_t voicesAhead = 6;
+
+void prefetch(const Voice& voice) {
+    constexpr std::size_t cacheLine = 64;
+#pragma GCC unroll 8
+    for (std::size_t at = 0; at < offsetof(Voice, owner) + cacheLine - 1; at += cacheLine)
+        __builtin_prefetch(reinterpret_cast<const std::byte*>(&voice) + at);
+}
+
+void prefetchForMixing(const Voice& voice) {
+    if (voice.strip == nullptr) return;
+    __builtin_prefetch(voice.strip);
+    voice.playhead.prefetch(voice.speed.target());
+}
+
 bool contends(const Voice& voice) {
     return voice.wanted && voice.positioned() && !voice.tuning.paused;
 }
@@ -57,7 +73,10 @@ bool Stage::render() {
     // Stealing can rouse a voice, so the list may grow during this walk.
     auto& awake = lists_.awake;
     std::size_t contenders = 0;
-    for (std::size_t i = 0; i < awake.size(); ++i) contenders += consider(*awake[i]) ? 1 : 0;
+    for (std::size_t i = 0; i < awake.size(); ++i) {
+        if (i + voicesAhead < awake.size()) prefetch(*awake[i + voicesAhead]);
+        contenders += consider(*awake[i]) ? 1 : 0;
+    }
     if (contenders > rules_.voiceBudget) enforceBudget();
     if (!ducks_.empty()) {
         for (const Voice* voice : awake) {
@@ -71,7 +90,8 @@ bool Stage::render() {
     std::size_t kept = 0;
     for (std::size_t i = 0; i < awake.size(); ++i) {
         Voice& voice = *awake[i];
-        if (i + 2 < awake.size() && awake[i + 2]->wanted) awake[i + 2]->playhead.prefetch();
+        if (i + voicesAhead < awake.size()) prefetch(*awake[i + voicesAhead]);
+        if (i + 2 < awake.size()) prefetchForMixing(*awake[i + 2]);
         if (voice.phase == Phase::playing) play(voice);
         if (voice.phase == Phase::ended) releaseStrip(voice);
         voice.awake = voice.phase != Phase::ended && (voice.wanted || !trySleep(voice));
@@ -222,7 +242,7 @@ bool Stage::starved(Voice& voice, bool audible) {
     if (freeStrips_ == nullptr) return true;
     voice.strip = std::exchange(freeStrips_, freeStrips_->next);
     voice.strip->strip.reset();
-    voice.strip->mixedAt = -1;
+    voice.mixedAt = -1;
     return false;
 }
 
@@ -248,7 +268,7 @@ void Stage::mix(Voice& voice, const dsp::Stride& stride, const Level& level) {
     }
     const dsp::Signal signal = voice.playhead.read(stride, voice.mono, block_.scratch);
     block_.renderer.mix(voice.strip->strip, signal, voicing);
-    voice.strip->mixedAt = block_.start;
+    voice.mixedAt = block_.start;
     keepStory(voice, signal, block_.frames, level);
     if (block_.tap != nullptr) block_.tap->voice(name_, voice.cue->name, signal, voicing);
 }
@@ -288,7 +308,7 @@ void Stage::releaseStrip(Voice& voice) {
     StripSlot* slot = std::exchange(voice.strip, nullptr);
     if (slot == nullptr) return;
     const bool rings =
-        slot->mixedAt == block_.start || (slot->mixedAt >= 0 && block_.renderer.ringOut(slot->strip));
+        voice.mixedAt == block_.start || (voice.mixedAt >= 0 && block_.renderer.ringOut(slot->strip));
     slot->next = std::exchange(rings ? ringingStrips_ : freeStrips_, slot);
 }
 

@@ -23,7 +23,7 @@ Audio play(const dsp::Sound& sound, dsp::Frame frames, const Playing& how) {
     Audio audio{.channels = std::vector<Samples>(how.mono ? 1 : sound.channels())};
     for (int block = 0; dsp::Frame{block} * blockFrames < frames; ++block) {
         if (sound.streamed() && !playhead.request()) FAIL("an offline stream was late");
-        playhead.prefetch();
+        playhead.prefetch(1);
         const Audio next =
             readBlock(playhead, {0, blockFrames, speedAt(block), speedAt(block + 1)}, how.mono);
         for (std::size_t channel = 0; channel < audio.channels.size(); ++channel) {

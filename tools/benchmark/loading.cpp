@@ -1,9 +1,11 @@
 #include <SDL.h>
 #include <SDL_mixer.h>
+#include <malloc.h>
 
 #include <sndfile.hh>
 
 #include <array>
+#include <climits>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -64,28 +66,53 @@ private:
     std::vector<std::string> paths_;
 };
 
-// Both return the frames that they loaded, at the output rate.
-double loadWithCued(const Effects& effects) {
-    assets::Library library(loadingRate, assets::Pace::live, SIZE_MAX / 2);
+// Each holds the effects, and counts their frames at the output rate.
+struct LoadedByCued {
+    explicit LoadedByCued(const Effects& effects) {
+        for (const std::string& path : effects.paths()) {
+            held.push_back(library.load({std::filesystem::path(path)}));
+            frames += static_cast<double>(held.back().sound->frames());
+        }
+    }
+
+    assets::Library library{loadingRate, assets::Pace::live, SIZE_MAX / 2};
     std::vector<assets::Asset> held;
     double frames = 0;
-    for (const std::string& path : effects.paths()) {
-        held.push_back(library.load({std::filesystem::path(path)}));
-        frames += static_cast<double>(held.back().sound->frames());
-    }
-    return frames;
-}
+};
 
-double loadWithSdl(const Effects& effects) {
-    constexpr double bytesPerFrame = 4;
+struct LoadedBySdl {
+    explicit LoadedBySdl(const Effects& effects) {
+        constexpr double bytesPerFrame = 4;
+        for (const std::string& path : effects.paths()) {
+            if (!held.emplace_back(Mix_LoadWAV(path.c_str()), Mix_FreeChunk))
+                throw std::runtime_error(Mix_GetError());
+            frames += held.back()->alen / bytesPerFrame;
+        }
+    }
+
     std::vector<std::unique_ptr<Mix_Chunk, decltype(&Mix_FreeChunk)>> held;
     double frames = 0;
-    for (const std::string& path : effects.paths()) {
-        if (!held.emplace_back(Mix_LoadWAV(path.c_str()), Mix_FreeChunk))
-            throw std::runtime_error(Mix_GetError());
-        frames += held.back()->alen / bytesPerFrame;
-    }
-    return frames;
+};
+
+// A process's first load pays for fresh pages. A later one may get back what the allocator has kept.
+void raceLoading(const EffectKind& kind, const Effects& effects, bool first) {
+    std::optional<LoadedByCued> ours;
+    std::optional<LoadedBySdl> theirs;
+    const double frames = LoadedBySdl{effects}.frames;
+    // glibc keeps freed memory or not by the luck of the heap's layout, so each case is forced.
+    mallopt(M_TRIM_THRESHOLD, INT_MAX);
+    const auto unload = [&](auto& loaded) {
+        if (std::abs(loaded->frames / frames - 1) > 0.01)
+            throw std::runtime_error("the two loaded different lengths");
+        loaded.reset();
+        if (first) malloc_trim(0);
+    };
+    malloc_trim(0);
+    const std::vector<double> seconds = bestSeconds(
+        std::array<std::function<void()>, 4>{[&] { ours.emplace(effects); }, [&] { unload(ours); },
+                                             [&] { theirs.emplace(effects); }, [&] { unload(theirs); }});
+    std::printf("  %-24s %-6s %8.1f %10.1f %7.2fx\n", kind.name, first ? "first" : "again", seconds[0] * 1000,
+                seconds[2] * 1000, seconds[2] / seconds[0]);
 }
 
 void runLoading() {
@@ -93,17 +120,11 @@ void runLoading() {
     if (Mix_OpenAudioDevice(loadingRate, MIX_DEFAULT_FORMAT, 2, 4096, nullptr, 0) != 0) {
         throw std::runtime_error(Mix_GetError());
     }
-    std::printf("  %-24s %10s %10s %8s\n", "ms for all", "cued", "SDL_mixer", "ratio");
+    std::printf("  %-24s %-6s %8s %10s %8s\n", "ms for all", "load", "cued", "SDL_mixer", "ratio");
     for (const EffectKind& kind : effectKinds) {
+        if (!wanted(kind.name)) continue;
         const Effects effects(kind);
-        double ours = 0;
-        double theirs = 0;
-        const std::array<std::function<void()>, 2> contenders{[&] { ours = loadWithCued(effects); },
-                                                              [&] { theirs = loadWithSdl(effects); }};
-        const std::vector<double> seconds = bestSeconds(contenders);
-        if (std::abs(ours / theirs - 1) > 0.01) throw std::runtime_error("the two loaded different lengths");
-        std::printf("  %-24s %10.1f %10.1f %7.2fx\n", kind.name, seconds[0] * 1000, seconds[1] * 1000,
-                    seconds[1] / seconds[0]);
+        for (const bool first : {true, false}) raceLoading(kind, effects, first);
     }
     Mix_CloseAudio();
     SDL_Quit();

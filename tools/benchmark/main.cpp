@@ -11,7 +11,7 @@ namespace {
 using cued::bench::Scene;
 
 void listScenes(std::FILE* to) {
-    std::fputs("usage: tools/bench [SCENE...]\n\n", to);
+    std::fputs("usage: tools/bench [--row=TEXT] [SCENE...]\n\n", to);
     for (const Scene* scene : Scene::all()) {
         std::fprintf(to, "  %-12s %s\n", std::string(scene->name).c_str(),
                      std::string(scene->summary).c_str());
@@ -44,6 +44,10 @@ int main(int argc, char** argv) try {
         if (name == "--list" || name == "--help") {
             listScenes(stdout);
             return 0;
+        }
+        if (constexpr std::string_view flag = "--row="; name.starts_with(flag)) {
+            cued::bench::rowFilter = name.substr(flag.size());
+            continue;
         }
         const auto scene = std::ranges::find(Scene::all(), name, &Scene::name);
         if (scene == Scene::all().end()) {

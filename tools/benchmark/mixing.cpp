@@ -62,12 +62,14 @@ void printOpenAlHeading() {
 }
 
 void againstOpenAl(const char* label, int voices, Crowd::Style style) {
+    if (!wanted(label + (' ' + std::to_string(voices)))) return;
     const Crowd crowd = makeCrowd(voices, style);
     const std::vector<double> ns = race(*enginePlayer(crowd), *openAlPlayer(crowd), voices);
     std::printf("  %-34s %7d %9.2f %14.2f %7.1fx\n", label, voices, ns[0], ns[1], ns[1] / ns[0]);
 }
 
 void againstPlain(const char* label, Crowd::Style style) {
+    if (!wanted(label)) return;
     constexpr int voices = 2048;
     const Crowd crowd = makeCrowd(voices, style);
     const Crowd plain = makeCrowd(voices, {.hrtf = style.hrtf, .moving = style.moving});

@@ -20,6 +20,12 @@ struct Scene {
     void (*run)();
 };
 
+// Only rows whose label holds this are run, so that a profile shows one thing.
+inline std::string_view rowFilter;
+inline bool wanted(std::string_view label) {
+    return label.find(rowFilter) != std::string_view::npos;
+}
+
 // The calling thread's CPU time.
 double cpuSecondsOf(const std::function<void()>& work);
 

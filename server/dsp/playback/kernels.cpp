@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "server/dsp/playback/piece.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "server/dsp/playback/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -83,14 +85,14 @@ private:
     Words curve_;
 };
 
-// Three ways to fetch window[index] for every lane. Gathers are slow, so where the indices stay within one
-// or two vectors those are loaded whole and permuted.
+// Three ways to fetch window[index + offset] for every lane. Gathers are slow, so where the indices stay
+// within one or two vectors those are loaded whole and permuted.
 class WithinOneVector {
 public:
     HWY_INLINE explicit WithinOneVector(Integers index)
         : lane_(hn::IndicesFromVec(floats, hn::And(index, hn::Set(integers, lanes - 1)))) {}
-    HWY_INLINE Floats operator()(const float* window) const {
-        return hn::TableLookupLanes(load(window), lane_);
+    HWY_INLINE Floats operator()(const float* window, int offset = 0) const {
+        return hn::TableLookupLanes(load(window + offset), lane_);
     }
 
 private:
@@ -99,36 +101,47 @@ private:
 
 class WithinTwoVectors {
 public:
+#if HWY_TARGET == HWY_AVX3
+    // One instruction, which Highway 1.0 has no name for. Neighbouring offsets share their loads.
+    HWY_INLINE explicit WithinTwoVectors(Integers index) : index_(index) {}
+    HWY_INLINE Floats operator()(const float* window, int offset) const {
+        const float* from = window + (offset & ~1);
+        const Integers index = hn::Add(index_, hn::Set(integers, offset & 1));
+        return Floats{_mm512_permutex2var_ps(load(from).raw, index.raw, load(from + lanes).raw)};
+    }
+
+private:
+    Integers index_;
+#else
     HWY_INLINE explicit WithinTwoVectors(Integers index)
         : pick_(index), inFirst_(hn::RebindMask(floats, hn::Lt(index, hn::Set(integers, lanes)))) {}
-    HWY_INLINE Floats operator()(const float* window) const {
-        return hn::IfThenElse(inFirst_, pick_(window), pick_(window + lanes));
+    HWY_INLINE Floats operator()(const float* window, int offset) const {
+        return hn::IfThenElse(inFirst_, pick_(window, offset), pick_(window + lanes, offset));
     }
 
 private:
     WithinOneVector pick_;
     hn::Mask<decltype(floats)> inFirst_;
+#endif
 };
 
 class Gathered {
 public:
     HWY_INLINE explicit Gathered(Integers index) : index_(index) {}
-    HWY_INLINE Floats operator()(const float* window) const {
-        return hn::GatherIndex(floats, window, index_);
+    HWY_INLINE Floats operator()(const float* window, int offset) const {
+        return hn::GatherIndex(floats, window + offset, index_);
     }
 
 private:
     Integers index_;
 };
 
-// An eight-point interpolator whose weights are quartics in the centred fraction: a row for each power, and
-// a column for each pair of points from the middle outwards. Even powers weigh a pair's sum and odd ones its
-// difference. It is the least-squares fit to sinusoids up to 0.55 of Nyquist, weighted by (ω + 0.05)^-1.25,
-// among those that pass through the points and keep a constant.
-constexpr std::array<std::array<float, interpolationReach>, 5> quartic{{
-    {0.610690029F, -0.144368942F, 0.040536517F, -0.006857604F},
-    {1.214718490F, -0.092079504F, 0.014660596F, -0.001691366F},
-    {-0.469281084F, 0.623635814F, -0.186376214F, 0.032021483F},
+// An eight-point interpolator: the straight line between the middle two, plus (c² - ¼) times a quadratic in
+// the centred fraction c. That has a row here for each power, and a column for each pair of points from the
+// middle outwards; even powers weigh a pair's sum and the odd one its difference. It is the least-squares fit
+// to sinusoids up to 0.55 of Nyquist, weighted by (ω + 0.05)^-1.25, among those that keep a constant.
+constexpr std::array<std::array<float, interpolationReach>, 3> bulge{{
+    {-0.442760116F, 0.577475767F, -0.162146067F, 0.027430415F},
     {-0.858873958F, 0.368318014F, -0.058642384F, 0.006765462F},
     {0.106083873F, -0.184640189F, 0.096920588F, -0.018364272F},
 }};
@@ -145,27 +158,32 @@ HWY_INLINE void interpolateBy(const float* source, const Path& path, int frames,
             index = hn::Min(index, hn::Set(integers, most));
         }
         const Pick pick(index);
-        const float* before = source + walk.base() + (interpolationReach - 1);
-        Floats terms[quartic.size()];
+        const float* window = source + walk.base();
+        Floats line;
+        Floats terms[bulge.size()];
 #pragma GCC unroll 4
         for (int pair = 0; pair < interpolationReach; ++pair) {
-            const Floats earlier = pick(before - pair);
-            const Floats later = pick(before + 1 + pair);
+            const Floats earlier = pick(window, interpolationReach - 1 - pair);
+            const Floats later = pick(window, interpolationReach + pair);
             const Floats parts[] = {hn::Add(later, earlier), hn::Sub(later, earlier)};
-#pragma GCC unroll 5
-            for (std::size_t power = 0; power < quartic.size(); ++power) {
-                const Floats weight = all(quartic[power][pair]);
+            if (pair == 0) line = hn::MulAdd(parts[1], centred, hn::Mul(parts[0], all(0.5F)));
+#pragma GCC unroll 3
+            for (std::size_t power = 0; power < bulge.size(); ++power) {
+                const Floats weight = all(bulge[power][pair]);
                 terms[power] = pair == 0 ? hn::Mul(parts[power % 2], weight)
                                          : hn::MulAdd(parts[power % 2], weight, terms[power]);
             }
         }
-        Floats value = terms[quartic.size() - 1];
-#pragma GCC unroll 4
-        for (int power = quartic.size() - 2; power >= 0; --power) {
-            value = hn::MulAdd(value, centred, terms[power]);
-        }
-        store(value, out + i);
+        const Floats quadratic = hn::MulAdd(hn::MulAdd(terms[2], centred, terms[1]), centred, terms[0]);
+        store(hn::MulAdd(quadratic, hn::MulAdd(centred, centred, all(-0.25F)), line), out + i);
     }
+}
+
+// With the bend known to be 0, most of the walk moves out of the loop.
+template <typename Pick>
+HWY_INLINE void interpolateAlong(const float* source, const Path& path, int frames, float* out) {
+    if (path.bend == 0) return interpolateBy<Pick>(source, {path.start, path.step, 0}, frames, out);
+    interpolateBy<Pick>(source, path, frames, out);
 }
 
 }  // namespace
@@ -173,38 +191,68 @@ HWY_INLINE void interpolateBy(const float* source, const Path& path, int frames,
 void interpolateKernel(const float* source, const Path& path, int frames, float* out) {
     const Fixed lastLane = std::max(path.step, path.stepAt(frames - 1)) * (lanes - 1);
     if (lanes == 1 || lastLane <= (lanes - 1) * oneFrame) {
-        interpolateBy<WithinOneVector>(source, path, frames, out);
-    } else if (lastLane <= (2 * lanes - 1) * oneFrame) {
-        interpolateBy<WithinTwoVectors>(source, path, frames, out);
+        interpolateAlong<WithinOneVector>(source, path, frames, out);
+    } else if (lastLane <= (2 * lanes - 2) * oneFrame) {
+        interpolateAlong<WithinTwoVectors>(source, path, frames, out);
     } else {
         interpolateBy<Gathered>(source, path, frames, out);
     }
 }
 
+// Unaligned loads set the pace, so taps that are a vector apart share theirs.
 void convolveKernel(const float* source, std::span<const float> taps, int frames, float* out) {
-    constexpr int group = 4;
+    constexpr std::ptrdiff_t group = overrun / 16;
+    const std::ptrdiff_t count = std::ssize(taps);
     for (int i = 0; i < frames; i += group * lanes) {
-        Floats sums[group] = {all(0), all(0), all(0), all(0)};
-        const float* from = source + i;
-        for (const float tap : taps) {
-#pragma GCC unroll 4
-            for (std::ptrdiff_t k = 0; k < group; ++k) {
-                sums[k] = hn::MulAdd(load(from + k * lanes), all(tap), sums[k]);
+        Floats sums[group];
+#pragma GCC unroll 8
+        for (Floats& sum : sums) sum = all(0);
+        for (std::ptrdiff_t tap = 0; tap < count; tap += (tap + 1) % lanes == 0 ? lanes + 1 : 1) {
+            const float* from = source + i + tap;
+            const Floats weight = all(taps[tap]);
+            if (tap + lanes >= count) {
+#pragma GCC unroll 8
+                for (std::ptrdiff_t k = 0; k < group; ++k)
+                    sums[k] = hn::MulAdd(load(from + k * lanes), weight, sums[k]);
+                continue;
             }
-            ++from;
+            const Floats laterWeight = all(taps[tap + lanes]);
+#pragma GCC unroll 9
+            for (std::ptrdiff_t k = 0; k <= group; ++k) {
+                const Floats x = load(from + k * lanes);
+                if (k < group) sums[k] = hn::MulAdd(x, weight, sums[k]);
+                if (k > 0) sums[k - 1] = hn::MulAdd(x, laterWeight, sums[k - 1]);
+            }
         }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (std::ptrdiff_t k = 0; k < group; ++k) store(sums[k], out + i + k * lanes);
     }
 }
 
+void widenKernel(const std::int16_t* source, int count, float* out) {
+    constexpr float fullScale = 0x1p-15F;
+    const hn::Rebind<std::int16_t, decltype(floats)> shorts;
+    int i = 0;
+    for (; i + lanes <= count; i += lanes) {
+        store(hn::Mul(hn::ConvertTo(floats, hn::PromoteTo(integers, hn::LoadU(shorts, source + i))),
+                      all(fullScale)),
+              out + i);
+    }
+    for (; i < count; ++i) out[i] = static_cast<float>(source[i]) * fullScale;
+}
+
 void deinterleaveKernel(const float* source, int pairs, float* even, float* odd) {
-    for (std::ptrdiff_t i = 0; i < pairs; i += lanes) {
+    std::ptrdiff_t i = 0;
+    for (; i + lanes <= pairs; i += lanes) {
         Floats first;
         Floats second;
         hn::LoadInterleaved2(floats, source + 2 * i, first, second);
         store(first, even + i);
         store(second, odd + i);
+    }
+    for (; i < pairs; ++i) {
+        even[i] = source[2 * i];
+        odd[i] = source[2 * i + 1];
     }
 }
 
@@ -259,6 +307,7 @@ namespace cued::dsp {
 
 HWY_EXPORT(interpolateKernel);
 HWY_EXPORT(convolveKernel);
+HWY_EXPORT(widenKernel);
 HWY_EXPORT(deinterleaveKernel);
 HWY_EXPORT(accumulateKernel);
 HWY_EXPORT(blendKernel);
@@ -270,6 +319,10 @@ void interpolate(const float* source, const Path& path, int frames, float* out) 
 
 void convolve(const float* source, std::span<const float> taps, int frames, float* out) noexcept {
     HWY_DYNAMIC_DISPATCH(convolveKernel)(source, taps, frames, out);
+}
+
+void widen(const std::int16_t* source, int count, float* out) noexcept {
+    HWY_DYNAMIC_DISPATCH(widenKernel)(source, count, out);
 }
 
 void deinterleave(const float* source, int pairs, float* even, float* odd) noexcept {

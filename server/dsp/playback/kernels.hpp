@@ -16,6 +16,8 @@ void interpolate(const float* source, const Path& path, int frames, float* out) 
 // out[i] = the sum of taps[k] × source[i + k].
 void convolve(const float* source, std::span<const float> taps, int frames, float* out) noexcept;
 
+// These two keep within their buffers, and give the same bits on every CPU.
+void widen(const std::int16_t* source, int count, float* out) noexcept;
 void deinterleave(const float* source, int pairs, float* even, float* odd) noexcept;
 
 void accumulate(const float* source, float weight, int frames, float* sum) noexcept;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <memory_resource>
 
 #include "server/dsp/playback/path.hpp"
 
@@ -16,10 +17,11 @@ class Piece {
 public:
     Piece() = default;
     // The samples are left for the caller to write.
-    Piece(int channels, Range range)
+    Piece(int channels, Range range, std::pmr::memory_resource& memory)
         : range_(range),
           channels_(channels),
-          samples_(std::make_unique_for_overwrite<float[]>(bytesFor(channels, range) / sizeof(float))) {
+          samples_(static_cast<float*>(memory.allocate(bytesFor(channels, range))),
+                   {&memory, bytesFor(channels, range)}) {
         std::fill_n(plane(channels), overrun, 0.0F);
     }
 
@@ -41,9 +43,15 @@ public:
     }
 
 private:
+    struct Release {
+        std::pmr::memory_resource* memory;
+        std::size_t bytes;
+        void operator()(float* samples) const { memory->deallocate(samples, bytes); }
+    };
+
     Range range_;
     int channels_ = 0;
-    std::unique_ptr<float[]> samples_;
+    std::unique_ptr<float, Release> samples_;
 };
 
 }  // namespace cued::dsp

@@ -105,11 +105,12 @@ void Playhead::skip(Frame frames, float speed) noexcept {
     advance(LongFixed{frames} * stepFor(speed));
 }
 
-void Playhead::prefetch() const noexcept {
+void Playhead::prefetch(float speed) const noexcept {
     constexpr Frame floatsPerLine = 16;
     if (sound_->bodyPlane(0) == nullptr) return;
     const Frame first = wholePart(position_);
-    const Frame end = std::min(first + maxBlock + floatsPerLine, sound_->frames());
+    const Frame end =
+        std::min(first + static_cast<Frame>(maxBlock * speed) + floatsPerLine, sound_->frames());
     for (int channel = 0; channel < sound_->channels(); ++channel) {
         for (Frame frame = first; frame < end; frame += floatsPerLine) {
             __builtin_prefetch(sound_->bodyPlane(channel) + frame);
