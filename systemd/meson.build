@@ -1,4 +1,5 @@
-user_unit_dir = get_option('prefix') / 'lib/systemd/user'
+# systemd looks in ~/.local/share, but not in ~/.local/lib.
+user_unit_dir = (get_option('prefix') == '/usr' ? 'lib' : get_option('datadir')) / 'systemd/user'
 
 configure_file(
   input: 'cued.service.in',

@@ -7,6 +7,7 @@
 
 #include "protocol/limits.hpp"
 #include "server/assets/sofa.hpp"
+#include "server/daemon/earlier_files.hpp"
 #include "server/daemon/log.hpp"
 #include "server/engine/inputs.hpp"
 
@@ -39,6 +40,7 @@ replay::Header headerFor(const Options& options) {
 
 std::unique_ptr<Capture> captureFor(const Options& options, const engine::Engine& engine) {
     if (options.capture.empty()) return nullptr;
+    makeRoomForCapture(options.capture);
     return std::make_unique<Capture>(options.capture, options.rate, engine.channels(), engine.latency());
 }
 
@@ -176,6 +178,7 @@ void Daemon::end(int status) {
 void Daemon::finish() {
     Service::stopping();
     listener_.stopListening();
+    output_.stop();
     const dsp::Frame last = pump_.finish();
     engine_.collect(last);
     tweaks_.save();

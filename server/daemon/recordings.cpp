@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/requests.hpp"
+#include "server/daemon/earlier_files.hpp"
 #include "server/daemon/log.hpp"
 #include "server/engine/inputs.hpp"
 
@@ -38,6 +39,7 @@ void Recordings::tick() {
 }
 
 void Recordings::recordAll(const std::filesystem::path& log) {
+    makeRoomForRecording(log);
     open(log, std::nullopt);
 }
 

@@ -15,7 +15,7 @@ public:
 
     Recordings(EventLoop& loop, engine::Engine& engine, Clients& clients, replay::Header header);
 
-    // Before the engine's first input. Throws std::system_error.
+    // Before the engine's first input. Throws std::runtime_error.
     void recordAll(const std::filesystem::path& log);
     // Both throw Error. `onStopped` comes once the file is whole.
     void start(const std::string& stage, const std::filesystem::path& log);

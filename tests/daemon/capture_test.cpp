@@ -11,12 +11,6 @@ void setBusyScene(const Daemon& daemon, Connection& game) {
               R"("options":{"pitchVariation":3,"maxInstances":3}})");
 }
 
-Audio replayOf(const Daemon& daemon, const char* log) {
-    const Finished replay = run({cuectlProgram, "replay", log, "--wav", "replay.wav"}, daemon.launch());
-    REQUIRE_MESSAGE(replay.status == 0, replay.err);
-    return readSound(daemon.folder() / "replay.wav");
-}
-
 }  // namespace
 
 TEST_CASE("a capture equals the replay of its recording, bit for bit and in length") {
@@ -94,6 +88,59 @@ TEST_CASE("record writes one stage from its present state, and the file is whole
     CHECK(replay.frames() > 11000);
     CHECK(amplitudeAt(replay.left(), 100) == doctest::Approx(0.5).epsilon(0.02));
     CHECK(amplitudeAt(replay.left(), 3000) < 1e-4);
+}
+
+TEST_CASE("--hrtf takes another head, for the sound and for its replay") {
+    const TempDir folder;
+    const std::string head = folder / "mirrored.sofa";
+    REQUIRE(
+        run({"ncgen", "-k", "nc4", "-o", head, CUED_SOURCE_DIR "/tests/daemon/mirrored_head.cdl"}).status ==
+        0);
+    Daemon daemon{{.arguments = {"--hrtf", head, "--record", "head.log"}, .capture = true}};
+    Connection game = daemon.connect();
+    game.must(R"({"op":"define","cue":"high","spec":{"freq":2000,"durationMs":9}})");
+    game.must(R"({"op":"loop","cue":"high","at":[1,0,0]})");
+    letPlay(game, 100);
+    const Audio capture = daemon.captured();
+    CHECK(rms(capture.left()) / rms(capture.right()) == doctest::Approx(4).epsilon(0.05));
+    CHECK((replayOf(daemon, "head.log") == capture));
+}
+
+TEST_CASE("an earlier run's capture and recording are kept under new names, also after a crash") {
+    Daemon daemon{{.arguments = {"--record", "session.log"}, .capture = true}};
+    const auto folder = daemon.folder();
+    std::vector<std::pair<std::string, std::string>> runs;
+    for (const bool crash : {false, true}) {
+        Connection game = daemon.connect();
+        game.must(defineTone);
+        game.must(loopTone);
+        REQUIRE(eventually([&] { return contains(readText(folder / "session.log"), "loop"); }));
+        crash ? daemon.kill() : static_cast<void>(daemon.stop());
+        runs.emplace_back(readText(folder / "capture.wav"), readText(folder / "session.log"));
+        daemon.start();
+    }
+    for (int number = 1; number <= 2; ++number) {
+        CHECK((readText(folder / with("capture.#.wav", number)) == runs[number - 1].first));
+        CHECK(readText(folder / with("session.#.log", number)) == runs[number - 1].second);
+    }
+    CHECK(contains(daemon.process().err(), "capture.2.wav"));
+}
+
+TEST_CASE("--capture and --record refuse a file that cued did not write, and leave it as it was") {
+    const TempDir home;
+    writeSound(home / "theme.wav", {{sine(200, 0.5, 480)}});
+    writeText(home / "by-hand.jsonl", defineTone);
+    for (const char* flag : {"--capture", "--record"}) {
+        for (const char* name : {"theme.wav", "by-hand.jsonl"}) {
+            const std::string before = readText(home / name);
+            const Finished refused =
+                run({cuedProgram, "--output", "null", "--exit-when-idle", "0", flag, name},
+                    {.home = home.path()});
+            CHECK(refused.status == 1);
+            CHECK(contains(refused.err, "will not overwrite"));
+            CHECK((readText(home / name) == before));
+        }
+    }
 }
 
 TEST_CASE("a recording that cannot be written fails the daemon's exit, and not its sound") {

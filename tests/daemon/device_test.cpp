@@ -5,37 +5,6 @@
 #include "tests/daemon/sound_server.hpp"
 
 namespace cued::test {
-namespace {
-
-// A long buffer, so that a busy machine does not break the sound.
-DaemonOptions through(const SoundServer& server, Arguments arguments = {}) {
-    arguments.insert(arguments.end(), {"--latency", "250"});
-    return {.arguments = arguments, .output = "default", .environment = server.environment()};
-}
-
-Connection withOutput(const Daemon& daemon) {
-    Connection client = joined(daemon, "game");
-    REQUIRE(eventually([&] { return statusOf(client).output.has_value(); }));
-    client.must(syncOp);
-    client.backlog().clear();
-    return client;
-}
-
-// The next stretch that the server plays, once it plays anything.
-Audio nextHeard(const SoundServer& server, double ms) {
-    const double from = static_cast<double>(server.heard().frames()) / 48;
-    std::optional<Audio> part;
-    REQUIRE(eventually([&] {
-        const Audio heard = server.heard();
-        const double end = static_cast<double>(heard.frames()) / 48 - 1;
-        if (end < from + ms) return false;
-        part = heard.between(end - ms, end);
-        return peak(part->between(0, 10)) > 0;
-    }));
-    return *part;
-}
-
-}  // namespace
 
 TEST_CASE("through PortAudio, a file loop is continuous, sample for sample, while its game restarts") {
     SoundServer server;
@@ -198,42 +167,6 @@ TEST_CASE("the output is switched while running, and a wrong name lists the righ
     const Finished refused = run({cuedProgram, "--output", "third"}, daemon.launch());
     CHECK(refused.status == 2);
     CHECK(contains(refused.err, "\"second\""));
-}
-
-TEST_CASE("an idle daemon lets the device go, keeps time, and loses nothing of the next sound") {
-    SoundServer server;
-    server.start();
-    const Daemon daemon{through(server)};
-    const Audio clip{{noise(0.4, 2000)}};
-    writeSound(daemon.folder() / "clip.wav", clip);
-    withOutput(daemon).must(R"({"op":"load","cue":"clip","path":"clip.wav"})");
-    const auto streams = [&] { return run({"pactl", "list", "short", "sink-inputs"}, daemon.launch()).out; };
-    REQUIRE_FALSE(streams().empty());
-    REQUIRE(eventually([&] { return streams().empty(); }));
-
-    Connection game = daemon.connect();
-    game.sendBytes("{\"op\":\"hello\",\"stage\":\"game\"}\n{\"op\":\"play\",\"cue\":\"clip\"}\n");
-    CHECK(clockOf(game) > 1500);
-    CHECK(statusOf(game).output == "default");
-    REQUIRE(eventually([&] { return audible(server.heard().left()).size() >= clip.frames(); }));
-    CHECK(maxDifference(audible(server.heard().left()), clip.left()) == 0);
-}
-
-TEST_CASE("each channel of a 5.1 file reaches its own speaker") {
-    SoundServer server{6};
-    server.start();
-    const Daemon daemon{through(server, {"--speakers", "5.1"})};
-    Audio bed;
-    for (int channel = 1; channel <= 6; ++channel) bed.channels.push_back(sine(200.0 * channel, 0.3, 4800));
-    writeSound(daemon.folder() / "bed.wav", bed);
-    Connection game = withOutput(daemon);
-    game.must(R"({"op":"load","cue":"bed","path":"bed.wav"})");
-    game.must(R"({"op":"loop","cue":"bed"})");
-    const Audio heard = nextHeard(server, 100);
-    for (int channel = 1; channel <= 6; ++channel) {
-        CHECK(amplitudeAt(heard.channels[channel - 1], 200.0 * channel) ==
-              doctest::Approx(0.3).epsilon(0.01));
-    }
 }
 
 }  // namespace cued::test

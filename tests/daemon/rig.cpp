@@ -64,6 +64,12 @@ void letPlay(Connection& client, double ms) {
     REQUIRE(eventually([&] { return clockOf(client) >= until; }));
 }
 
+Audio replayOf(const Daemon& daemon, const char* log) {
+    const Finished replay = run({cuectlProgram, "replay", log, "--wav", "replay.wav"}, daemon.launch());
+    REQUIRE_MESSAGE(replay.status == 0, replay.err);
+    return readSound(daemon.folder() / "replay.wav");
+}
+
 View audible(View samples) {
     const auto frames = framesAbove(samples, 0);
     return frames.empty() ? View{} : samples.subspan(frames.front(), frames.back() - frames.front() + 1);

@@ -34,6 +34,8 @@ Names loopsOf(Connection& client);
 double clockOf(Connection& client);
 // Returns once the audio clock has moved that far.
 void letPlay(Connection& client, double ms);
+// Of a log in the daemon's folder.
+Audio replayOf(const Daemon& daemon, const char* log);
 
 // From the first frame that is not silent to the last.
 View audible(View samples);
@@ -48,10 +50,6 @@ struct Footprint {
 Footprint footprintOf(pid_t process);
 
 // A sanitizer holds on to freed memory, so that only a plain build's says anything.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-inline constexpr bool memoryIsMeasurable = false;
-#else
-inline constexpr bool memoryIsMeasurable = true;
-#endif
+inline constexpr bool memoryIsMeasurable = !CUED_SANITIZED;
 
 }  // namespace cued::test

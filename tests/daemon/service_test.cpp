@@ -38,9 +38,26 @@ private:
 TEST_CASE("socket activation starts a daemon that says it is ready, and feeds the watchdog") {
     const TempDir folder;
     const NotifySocket systemd{folder / "notify"};
-    Process daemon{{"systemd-socket-activate", "--listen", folder / "socket", "-E", "ALSA_CONFIG_PATH", "-E",
-                    "NOTIFY_SOCKET=" + (folder / "notify").string(), "-E", "WATCHDOG_USEC=400000",
-                    cuedProgram, "--output", "null"}};
+    Process daemon{{"systemd-socket-activate",
+                    "--listen",
+                    folder / "socket",
+                    "-E",
+                    "ALSA_CONFIG_PATH",
+                    "-E",
+                    "NOTIFY_SOCKET=" + (folder / "notify").string(),
+                    "-E",
+                    "WATCHDOG_USEC=400000",
+                    "-E",
+                    "ASAN_OPTIONS",
+                    "-E",
+                    "LSAN_OPTIONS",
+                    "-E",
+                    "UBSAN_OPTIONS",
+                    "-E",
+                    "TSAN_OPTIONS",
+                    cuedProgram,
+                    "--output",
+                    "null"}};
     REQUIRE(eventually([&] { return contains(daemon.err(), "Listening on"); }));
     Connection first{folder / "socket"};
     first.must(defineTone);

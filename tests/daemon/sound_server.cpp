@@ -21,8 +21,9 @@ void SoundServer::start() {
     Launch launch{.environment = environment()};
     launch.environment["PULSE_CONFIG"] = "/dev/null";
     launch.environment["DBUS_SESSION_BUS_ADDRESS"] = "unix:path=" + (folder_ / "no-bus").string();
-    const std::string map = channels_ == 2 ? "front-left,front-right"
-                                           : "front-left,front-right,front-center,lfe,rear-left,rear-right";
+    std::string map = "front-left,front-right";
+    if (channels_ >= 6) map += ",front-center,lfe,rear-left,rear-right";
+    if (channels_ == 8) map += ",side-left,side-right";
     // A sink that may rewind runs seconds ahead, and its monitor then misses the start of a stream.
     const std::string sink = with(
         "module-null-sink sink_name=speakers rate=48000 format=float32le norewinds=1 channel_map=#", map);
@@ -53,6 +54,41 @@ Audio SoundServer::heard() const {
     Audio audio{.channels = std::vector<Samples>(channels_)};
     audio.append(interleaved);
     return audio;
+}
+
+std::string SoundServer::streams() const {
+    return run({"pactl", "list", "sink-inputs"}, {.environment = environment()}).out;
+}
+
+void SoundServer::plugIn(const std::string& name) const {
+    writeText(folder_ / "alsa.conf",
+              readText(folder_ / "alsa.conf") + with("pcm.# { type pulse; hint.show on }\n", name));
+}
+
+DaemonOptions through(const SoundServer& server, Arguments arguments) {
+    arguments.insert(arguments.end(), {"--latency", "250"});
+    return {.arguments = arguments, .output = "default", .environment = server.environment()};
+}
+
+Connection withOutput(const Daemon& daemon) {
+    Connection client = joined(daemon, "game");
+    REQUIRE(eventually([&] { return statusOf(client).output.has_value(); }));
+    client.must(syncOp);
+    client.backlog().clear();
+    return client;
+}
+
+Audio nextHeard(const SoundServer& server, double ms) {
+    const double from = static_cast<double>(server.heard().frames()) / 48;
+    std::optional<Audio> part;
+    REQUIRE(eventually([&] {
+        const Audio heard = server.heard();
+        const double end = static_cast<double>(heard.frames()) / 48 - 1;
+        if (end < from + ms) return false;
+        part = heard.between(end - ms, end);
+        return peak(part->between(0, 10)) > 0;
+    }));
+    return *part;
 }
 
 }  // namespace cued::test

@@ -17,6 +17,10 @@ public:
     void signal(int number) { server_->signal(number); }
     // At 48 kHz, since start().
     Audio heard() const;
+    // As `pactl` describes them.
+    std::string streams() const;
+    // Gives it one more name.
+    void plugIn(const std::string& name) const;
 
 private:
     const int channels_;
@@ -24,5 +28,12 @@ private:
     std::optional<Process> server_;
     std::optional<Process> recorder_;
 };
+
+// With a long buffer, so that a busy machine does not break the sound.
+DaemonOptions through(const SoundServer& server, Arguments arguments = {});
+// A game on its stage, once the output has opened.
+Connection withOutput(const Daemon& daemon);
+// The next stretch that the server plays, once it plays anything.
+Audio nextHeard(const SoundServer& server, double ms);
 
 }  // namespace cued::test

@@ -1,8 +1,10 @@
 #include "server/daemon/output/output.hpp"
 
 #include <future>
+#include <thread>
 
 #include "protocol/json.hpp"
+#include "server/daemon/log.hpp"
 
 namespace cued::daemon {
 namespace {
@@ -15,6 +17,7 @@ constexpr std::chrono::milliseconds eagerRetry{500};
 constexpr std::chrono::milliseconds standbyRetry{1500};
 constexpr std::chrono::seconds answerWait{2};
 constexpr std::chrono::milliseconds closeWait{500};
+constexpr std::chrono::milliseconds fadeWait{100};
 constexpr const char* noAnswer = "the sound system does not answer";
 
 }  // namespace
@@ -22,10 +25,9 @@ constexpr const char* noAnswer = "the sound system does not answer";
 Output::Output(EventLoop& loop, Pump& pump, const Options& options, Observer& observer)
     : loop_{loop},
       observer_{observer},
-      block_{options.block},
-      toleratedQuietChecks_{static_cast<int>(
-          (toleratedSilence + pump.timeOf(block_) + std::chrono::milliseconds{options.latencyMs}) /
-          checkPeriod)},
+      pump_{pump},
+      buffer_{pump.timeOf(options.block) + std::chrono::milliseconds{options.latencyMs}},
+      toleratedQuietChecks_{static_cast<int>((toleratedSilence + buffer_) / checkPeriod)},
       wanted_{options.output},
       timer_{loop},
       pacer_{pump, options.block},
@@ -43,10 +45,11 @@ void Output::start() {
 void Output::setDemand(Demand demand) {
     const Demand before = std::exchange(demand_, demand);
     if (demand == before) return;
+    if (resting_ && demand == Demand::sound) wake();
     pacer_.setDozing(demand != Demand::sound);
     if (demand == Demand::none) {
-        leaveDevice();
-    } else if (before == Demand::none && wanted_ != nullOutput && pacer_.driving()) {
+        leaveDevice(2 * buffer_);
+    } else if (before == Demand::none && wanted_ != nullOutput && !onDevice()) {
         waking_ = !attempting_;
         attempting_ ? checkLater() : attempt();
     }
@@ -57,16 +60,20 @@ void Output::checkLater() {
 }
 
 void Output::check() {
-    if (!pacer_.driving()) watchDevice();
+    if (onDevice()) watchDevice();
+    if (!pacer_.driving() && demand_ == Demand::standby) rest();
     if (switch_ && Clock::now() > switch_->deadline) failSwitch({ErrorCode::conflict, noAnswer});
     if (Clock::now() > listDeadline_) answerListers();
     const bool wantsDevice = wanted_ != nullOutput && demand_ != Demand::none;
-    if (wantsDevice && pacer_.driving()) pursue();
+    if (wantsDevice && !onDevice()) pursue();
     if (wantsDevice || !listers_.empty()) checkLater();
 }
 
 // Counts checks, not time, so that stopping the whole process does not look like a frozen device.
 void Output::watchDevice() {
+    if (card_.clockless() && !std::exchange(toldClockless_, true))
+        logWarning(protocol::quote(wanted_) +
+                   " takes sound faster than it could play it, so a timer paces it");
     const std::uint64_t callbacks = card_.callbacks();
     quietChecks_ = std::exchange(callbacksSeen_, callbacks) == callbacks ? quietChecks_ + 1 : 0;
     const bool ended = card_.ended();
@@ -113,11 +120,35 @@ void Output::onAttempt(const std::string& wanted, const SoundCard::Opened& resul
     } else {
         lost(*result.fault, result.missing);
     }
+    answerListers();
 }
 
-void Output::leaveDevice() {
-    if (pacer_.driving()) return;
-    pacer_.takeOver();
+void Output::rest() {
+    resting_ = true;
+    card_.detach();
+    pacer_.takeOver(2 * buffer_);
+    cardThread_.post([this] { card_.rest(); });
+}
+
+// The next block waits for the device, so a sound's start is not lost, and no request has to be held.
+void Output::wake() {
+    resting_ = false;
+    pacer_.handOver(Driver::device);
+    cardThread_.post([this] { card_.wake(); });
+}
+
+void Output::fadeOut() {
+    if (pacer_.driving() || demand_ != Demand::sound) return;
+    pump_.fadeOut();
+    const auto deadline = Clock::now() + buffer_ + fadeWait;
+    while (!pump_.faded() && Clock::now() < deadline)
+        std::this_thread::sleep_for(std::chrono::milliseconds{1});
+    cardThread_.post([this] { card_.drain(); });
+}
+
+void Output::leaveDevice(Clock::duration lead) {
+    if (!onDevice()) return;
+    if (!std::exchange(resting_, false)) pacer_.takeOver(lead);
     cardThread_.post([this] { card_.close(); });
 }
 
@@ -137,12 +168,16 @@ void Output::lost(const std::string& reason, bool missing) {
 void Output::switchTo(const std::string& name, OnSwitched onSwitched) {
     if (switch_) return onSwitched(Error{ErrorCode::conflict, "the output is already being switched"});
     if (name == wanted_ && open_) return onSwitched(std::nullopt);
-    // Looking again would mean closing the device that is playing.
-    if (!pacer_.driving() && name != nullOutput && findDevice(known_, name) == nullptr) {
-        return onSwitched(Error{ErrorCode::badField, describeMissing(known_, name)});
+    if (onDevice() && name != nullOutput && findDevice(known_, name) == nullptr) {
+        return list([this, name, onSwitched](const Devices& devices) {
+            if (findDevice(devices, name) != nullptr) return switchTo(name, onSwitched);
+            onSwitched(Error{ErrorCode::badField, describeMissing(devices, name)});
+        });
     }
-    switch_ = Switch{std::exchange(wanted_, name), Clock::now() + answerWait, std::move(onSwitched)};
-    if (!pacer_.driving()) open_.reset();
+    fadeOut();
+    switch_ =
+        Switch{std::exchange(wanted_, name), Clock::now() + answerWait + buffer_, std::move(onSwitched)};
+    if (onDevice()) open_.reset();
     leaveDevice();
     if (name == nullOutput) {
         opened(name);
@@ -159,32 +194,42 @@ void Output::failSwitch(const Error& error) {
 }
 
 void Output::list(OnListed onListed) {
-    if (!pacer_.driving()) return onListed(known_);
     listers_.push_back(std::move(onListed));
     if (listers_.size() > 1) return;
     listDeadline_ = Clock::now() + answerWait;
+    if (!onDevice()) checkLater();
     cardThread_.post([this] {
-        loop_.post([this, devices = card_.list()] {
-            known_ = devices;
-            answerListers();
-        });
+        const bool outdated = card_.outdated();
+        loop_.post([this, devices = card_.list(), outdated] { onLooked(devices, outdated); });
     });
-    checkLater();
+}
+
+// PortAudio finds devices only while none is open, so the sound breaks off for that once they have changed.
+void Output::onLooked(const Devices& devices, bool outdated) {
+    known_ = devices;
+    if (!outdated || !onDevice()) return answerListers();
+    fadeOut();
+    leaveDevice();
+    attempt();
 }
 
 void Output::answerListers() {
     for (const OnListed& onListed : std::exchange(listers_, {})) onListed(known_);
 }
 
-bool Output::close() {
+void Output::stop() {
+    fadeOut();
     pacer_.handOver(Driver::nobody);
+}
+
+bool Output::close() {
     const auto closed = std::make_shared<std::promise<void>>();
     const auto done = closed->get_future();
     cardThread_.post([this, closed] {
         card_.close();
         closed->set_value();
     });
-    return done.wait_for(closeWait) == std::future_status::ready;
+    return done.wait_for(buffer_ + closeWait) == std::future_status::ready;
 }
 
 }  // namespace cued::daemon

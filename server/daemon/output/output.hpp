@@ -8,12 +8,12 @@ namespace cued::daemon {
 
 enum class Demand : std::uint8_t {
     none,     // the device is let go
-    standby,  // silence, but sound may come at any moment
+    standby,  // silence, but sound may come at any moment: the device rests
     sound,
 };
 
 // Keeps the pump driven: by the wanted device while that works, and by the clock while it is retried.
-// Control thread; no call waits for a device.
+// Control thread; no call waits for a device, but for the length of a fade.
 class Output {
 public:
     class Observer {
@@ -40,7 +40,9 @@ public:
     // After a refusal, the output is the one that was wanted before.
     void switchTo(const std::string& name, OnSwitched onSwitched);
     void list(OnListed onListed);
-    // False if the device does not let go. This object can then never be destroyed.
+    // Fades the device out, and leaves the pump without a driver.
+    void stop();
+    // After stop(). False if the device does not let go. This object can then never be destroyed.
     bool close();
 
     const std::optional<std::string>& name() const { return open_; }
@@ -53,21 +55,28 @@ private:
         OnSwitched onSwitched;
     };
 
+    bool onDevice() const { return resting_ || !pacer_.driving(); }
     void check();
     void checkLater();
     void watchDevice();
     void pursue();
     void attempt();
     void onAttempt(const std::string& wanted, const SoundCard::Opened& result);
-    void leaveDevice();
+    void rest();
+    void wake();
+    void fadeOut();
+    void leaveDevice(Clock::duration lead = {});
     void opened(const std::string& device);
     void lost(const std::string& reason, bool missing = false);
     void failSwitch(const Error& error);
+    void onLooked(const Devices& devices, bool outdated);
     void answerListers();
 
     EventLoop& loop_;
     Observer& observer_;
-    const int block_;
+    Pump& pump_;
+    // The most that a device is expected to hold.
+    const Clock::duration buffer_;
     const int toleratedQuietChecks_;
 
     std::string wanted_;
@@ -80,7 +89,9 @@ private:
 
     Demand demand_ = Demand::sound;
     bool waking_ = false;
+    bool resting_ = false;
     bool attempting_ = false;
+    bool toldClockless_ = false;
     Clock::time_point attempted_;
     std::uint64_t callbacksSeen_ = 0;
     int quietChecks_ = 0;

@@ -1,5 +1,7 @@
 #include "server/daemon/output/pacer.hpp"
 
+#include <algorithm>
+
 namespace cued::daemon {
 namespace {
 
@@ -11,10 +13,15 @@ constexpr std::chrono::milliseconds longestCatchUp{1500};
 Pacer::Pacer(Pump& pump, int block)
     : pump_{pump}, block_{block}, discarded_(static_cast<std::size_t>(block) * pump.channels()) {}
 
-void Pacer::takeOver() {
+void Pacer::restart(Clock::time_point origin) {
+    origin_ = origin;
+    originFrame_ = pump_.framesPulled();
+}
+
+void Pacer::takeOver(Clock::duration lead) {
     pump_.appoint(Driver::timer);
-    origin_ = pump_.lastPull();
-    frames_ = 0;
+    const Clock::time_point last = pump_.lastPull();
+    restart(std::clamp(due(), last, last + lead));
     driving_ = true;
     setDozing(dozing_);
 }
@@ -46,12 +53,8 @@ void Pacer::catchUp() {
 
 void Pacer::step() {
     const auto start = Clock::now();
-    if (start - due() > longestCatchUp) {
-        origin_ = start;
-        frames_ = 0;
-    }
+    if (start - due() > longestCatchUp) restart(start);
     pump_.pull(Driver::timer, discarded_);
-    frames_ += block_;
     if (Clock::now() - start > pump_.timeOf(block_)) pump_.countUnderrun();
 }
 

@@ -12,7 +12,8 @@ public:
     Pacer(Pump& pump, int block);
 
     // Begins by making up the time since the last block, so that loops stay in time across a device's loss.
-    void takeOver();
+    // A device puts the clock ahead as it fills its buffer. Up to `lead` of that is given back, by waiting.
+    void takeOver(Clock::duration lead = {});
     void handOver(Driver driver);
     bool driving() const { return driving_; }
 
@@ -21,7 +22,8 @@ public:
     void catchUp();
 
 private:
-    Clock::time_point due() const { return origin_ + pump_.timeOf(frames_); }
+    Clock::time_point due() const { return origin_ + pump_.timeOf(pump_.framesPulled() - originFrame_); }
+    void restart(Clock::time_point origin);
     void step();
 
     Pump& pump_;
@@ -32,7 +34,7 @@ private:
     // The thread's, while there is one.
     std::vector<float> discarded_;
     Clock::time_point origin_;
-    dsp::Frame frames_ = 0;
+    dsp::Frame originFrame_ = 0;
 
     std::jthread thread_;
 };

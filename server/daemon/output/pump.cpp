@@ -1,11 +1,21 @@
 #include "server/daemon/output/pump.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <thread>
 
 #include "server/daemon/output/capture.hpp"
 
 namespace cued::daemon {
+namespace {
+
+constexpr float deviceFadeSeconds = 0.02F;
+
+bool inaudible(std::span<const float> samples) noexcept {
+    return std::ranges::all_of(samples, [](float sample) { return std::abs(sample) < 1e-4F; });
+}
+
+}  // namespace
 
 // A divisor spreads the work evenly over the output's blocks, but a tiny one would cost more than it gives.
 int engineBlockFor(int outputBlock) {
@@ -29,14 +39,37 @@ Clock::duration Pump::timeOf(dsp::Frame frames) const noexcept {
            Clock::duration{std::chrono::seconds{frames % rate_}} / rate_;
 }
 
+void Pump::appoint(Driver driver) {
+    if (driver == Driver::device) fadingOut_ = false;
+    driver_ = driver;
+}
+
 bool Pump::pull(Driver driver, std::span<float> interleaved) noexcept {
     if (driver_ != driver || pulling_.test_and_set(std::memory_order_acquire)) {
         std::ranges::fill(interleaved, 0.0F);
         return false;
     }
     fill(interleaved);
+    framesPulled_ += std::ssize(interleaved) / channels_;
+    if (driver == Driver::device) {
+        rampDevice(interleaved);
+    } else {
+        // A device that joins in the middle of a sound fades in. One that joins in silence must miss nothing.
+        deviceGain_ = inaudible(interleaved) ? 1 : 0;
+    }
     pulling_.clear(std::memory_order_release);
     return true;
+}
+
+void Pump::rampDevice(std::span<float> interleaved) noexcept {
+    float gain = deviceGain_;
+    const float step = (fadingOut_ ? -1.0F : 1.0F) / (deviceFadeSeconds * static_cast<float>(rate_));
+    if (gain == 1 && step > 0) return;
+    for (std::size_t frame = 0; frame < interleaved.size(); frame += channels_) {
+        gain = std::clamp(gain + step, 0.0F, 1.0F);
+        for (float& sample : interleaved.subspan(frame, channels_)) sample *= gain;
+    }
+    deviceGain_ = gain;
 }
 
 void Pump::fill(std::span<float> interleaved) noexcept {

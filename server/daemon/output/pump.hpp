@@ -25,11 +25,16 @@ public:
     int channels() const { return channels_; }
     Clock::duration timeOf(dsp::Frame frames) const noexcept;
 
-    void appoint(Driver driver) { driver_ = driver; }
+    void appoint(Driver driver);
     // Audio thread. False, with silence, if it is not this driver's turn.
     bool pull(Driver driver, std::span<float> interleaved) noexcept;
     void countUnderrun() noexcept { ++underruns_; }
 
+    // The device's sound dies away, until a device is appointed again. The capture does not.
+    void fadeOut() { fadingOut_ = true; }
+    bool faded() const { return deviceGain_ == 0; }
+
+    dsp::Frame framesPulled() const { return framesPulled_; }
     Clock::time_point lastPull() const { return lastPull_; }
     // The share of a block's time that rendering it takes.
     double load() const { return load_; }
@@ -42,6 +47,7 @@ public:
 private:
     void fill(std::span<float> interleaved) noexcept;
     void renderBlock() noexcept;
+    void rampDevice(std::span<float> interleaved) noexcept;
 
     engine::Engine& engine_;
     const int rate_;
@@ -51,6 +57,9 @@ private:
     std::atomic<Driver> driver_ = Driver::nobody;
     std::atomic_flag pulling_;
     std::atomic<Clock::time_point> lastPull_ = Clock::now();
+    std::atomic<dsp::Frame> framesPulled_ = 0;
+    std::atomic<bool> fadingOut_ = false;
+    std::atomic<float> deviceGain_ = 1;
     std::atomic<double> load_ = 0;
     std::atomic<std::int64_t> underruns_ = 0;
 

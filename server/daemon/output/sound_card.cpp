@@ -2,6 +2,7 @@
 
 #include <alsa/asoundlib.h>
 #include <jack/jack.h>
+#include <pa_linux_alsa.h>
 #include <portaudio.h>
 
 #include <algorithm>
@@ -15,6 +16,10 @@ namespace {
 constexpr std::chrono::milliseconds firstCallWait{600};
 // Below the sound servers' own threads, and within the limit that the service asks for.
 constexpr int realTimePriority = 8;
+constexpr int standInBlocksPerSecond = 8;
+constexpr double standInLatencySeconds = 0.5;
+constexpr std::chrono::milliseconds soundServerDelay{50};
+constexpr int usualBusyRetries = 100;
 
 void ignoreAlsaError(const char* /*file*/, int /*line*/, const char* /*function*/, int /*code*/,
                      const char* /*format*/, ...) {}
@@ -33,11 +38,17 @@ PaDeviceIndex indexOfDevice(const protocol::Device& device) {
     return index;
 }
 
-int onCallback(const void* /*input*/, void* output, unsigned long frames,
-               const PaStreamCallbackTimeInfo* /*time*/, PaStreamCallbackFlags flags, void* context) {
-    auto& card = *static_cast<SoundCard*>(context);
-    card.play({static_cast<float*>(output), frames * card.channels()}, (flags & paOutputUnderflow) != 0);
-    return paContinue;
+std::string listAlsaNames() {
+    void** hints = nullptr;
+    if (snd_device_name_hint(-1, "pcm", &hints) < 0) return {};
+    std::string names;
+    for (void** hint = hints; *hint != nullptr; ++hint) {
+        char* name = snd_device_name_get_hint(*hint, "NAME");
+        if (name != nullptr) names.append(name).push_back('\n');
+        std::free(name);
+    }
+    snd_device_name_free_hint(hints);
+    return names;
 }
 
 // The mixer has the centre and the LFE before the rear pair, as WAV does. ALSA has them after it.
@@ -75,6 +86,7 @@ Devices SoundCard::list() {
     // PortAudio only looks for devices as it initialises.
     if (stream_ == nullptr) {
         close();
+        if (std::exchange(outdated_, false)) snd_config_update_free_global();
         initialised_ = Pa_Initialize() == paNoError;
     }
     Devices devices;
@@ -86,6 +98,11 @@ Devices SoundCard::list() {
     return devices;
 }
 
+bool SoundCard::outdated() {
+    outdated_ = stream_ != nullptr && listAlsaNames() != alsaNames_;
+    return outdated_;
+}
+
 SoundCard::Opened SoundCard::open(const std::string& name, bool doubted) {
     close();
     Opened result{.devices = list()};
@@ -95,52 +112,130 @@ SoundCard::Opened SoundCard::open(const std::string& name, bool doubted) {
         if (result.missing) throw std::runtime_error(describeMissing(result.devices, name));
         result.name = device->name;
         start(*device);
-        awaitCallbacks(device->name, doubted);
-        // Where this is not allowed, the thread plays on as an ordinary one.
-        const sched_param priority{.sched_priority = realTimePriority};
-        pthread_setschedparam(audioThread_, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);
+        if (!awaitCallbacks(doubted ? 2 * bufferedFrames() / block_ + 3 : 1))
+            throw std::runtime_error(protocol::quote(device->name) + " opens, but asks for no sound");
+        raisePriority();
+        alsaNames_ = listAlsaNames();
     } catch (const std::runtime_error& error) {
         result.fault = error.what();
     }
     return result;
 }
 
+PaError SoundCard::openStream(PaStream*& stream, int block, double latencySeconds, Callback* callback) {
+    const PaStreamParameters format{.device = device_,
+                                    .channelCount = pump_.channels(),
+                                    .sampleFormat = paFloat32,
+                                    .suggestedLatency = latencySeconds};
+    const PaError result =
+        Pa_OpenStream(&stream, nullptr, &format, pump_.rate(), block, paNoFlag, callback, this);
+    if (result != paNoError) return result;
+    return Pa_SetStreamFinishedCallback(stream, [](void* context) {
+        auto& card = *static_cast<SoundCard*>(context);
+        if (!card.endingStream_) card.ended_ = true;
+    });
+}
+
+// PortAudio reports an end that was asked for just as it does a device's loss.
+void SoundCard::endStream(PaStream* stream, PaError (*end)(PaStream*)) {
+    if (stream == nullptr) return;
+    endingStream_ = true;
+    end(stream);
+    endingStream_ = false;
+}
+
+dsp::Frame SoundCard::bufferedFrames() const {
+    return static_cast<dsp::Frame>(Pa_GetStreamInfo(stream_)->outputLatency * pump_.rate());
+}
+
 void SoundCard::start(const protocol::Device& device) {
-    const PaStreamParameters format{
-        .device = indexOfDevice(device),
-        .channelCount = channels(),
-        .sampleFormat = paFloat32,
-        .suggestedLatency = std::max(latencyMs_ / 1000.0, 1.0 * block_ / pump_.rate())};
-    callbacks_ = 0;
-    ended_ = false;
-    require(Pa_OpenStream(&stream_, nullptr, &format, pump_.rate(), block_, paNoFlag, onCallback, this),
-            device.name);
-    Pa_SetStreamFinishedCallback(stream_, [](void* card) { static_cast<SoundCard*>(card)->ended_ = true; });
+    device_ = indexOfDevice(device);
+    soundCallbacks_ = 0;
+    ended_ = detached_ = false;
+    const double latency = std::max(latencyMs_ / 1000.0, 1.0 * block_ / pump_.rate());
+    require(openStream(stream_, block_, latency, playSound), device.name);
+    governor_.reset(pump_.timeOf(bufferedFrames() + block_));
     require(Pa_StartStream(stream_), device.name);
 }
 
-void SoundCard::awaitCallbacks(const std::string& name, bool doubted) const {
-    const auto buffered = static_cast<dsp::Frame>(Pa_GetStreamInfo(stream_)->outputLatency * pump_.rate());
-    const auto needed = static_cast<std::uint64_t>(doubted ? 2 * buffered / block_ + 3 : 1);
+bool SoundCard::awaitCallbacks(std::uint64_t needed) const {
     const auto deadline =
         Clock::now() + firstCallWait + pump_.timeOf(static_cast<dsp::Frame>(needed) * block_);
-    while (callbacks_ < needed) {
-        if (Clock::now() > deadline)
-            throw std::runtime_error(protocol::quote(name) + " opens, but asks for no sound");
+    while (soundCallbacks_ < needed) {
+        if (Clock::now() > deadline) return false;
         std::this_thread::sleep_for(std::chrono::milliseconds{1});
     }
+    return true;
+}
+
+// Where this is not allowed, the thread plays on as an ordinary one.
+void SoundCard::raisePriority() const {
+    const sched_param priority{.sched_priority = realTimePriority};
+    pthread_setschedparam(audioThread_, SCHED_FIFO | SCHED_RESET_ON_FORK, &priority);
+}
+
+void SoundCard::drain() const {
+    if (stream_ != nullptr) std::this_thread::sleep_for(pump_.timeOf(bufferedFrames()) + soundServerDelay);
 }
 
 void SoundCard::close() {
-    if (stream_ != nullptr) Pa_CloseStream(std::exchange(stream_, nullptr));
+    endStream(std::exchange(standIn_, nullptr), Pa_CloseStream);
+    endStream(std::exchange(stream_, nullptr), Pa_CloseStream);
     if (std::exchange(initialised_, false)) Pa_Terminate();
 }
 
-void SoundCard::play(std::span<float> interleaved, bool underran) noexcept {
-    audioThread_.store(pthread_self(), std::memory_order_relaxed);
-    ++callbacks_;
-    if (pump_.pull(Driver::device, interleaved) && underran) pump_.countUnderrun();
-    if (channels() > 2) toAlsaOrder(interleaved, channels());
+void SoundCard::rest() {
+    // JACK calls every client in every period, whatever it asks for.
+    if (clockless() || Pa_GetHostApiInfo(Pa_GetDeviceInfo(device_)->hostApi)->type != paALSA) return;
+    // A card that takes only one stream should say so at once.
+    PaAlsa_SetRetriesBusy(0);
+    const PaError opened =
+        openStream(standIn_, pump_.rate() / standInBlocksPerSecond, standInLatencySeconds, playSilence);
+    PaAlsa_SetRetriesBusy(usualBusyRetries);
+    if (opened == paNoError && Pa_StartStream(standIn_) == paNoError) {
+        endStream(stream_, Pa_StopStream);
+    } else {
+        endStream(std::exchange(standIn_, nullptr), Pa_CloseStream);
+    }
+}
+
+void SoundCard::wake() {
+    detached_ = false;
+    if (standIn_ == nullptr) return;
+    soundCallbacks_ = 0;
+    if (Pa_StartStream(stream_) == paNoError && awaitCallbacks(1)) {
+        raisePriority();
+    } else {
+        ended_ = true;
+    }
+    endStream(std::exchange(standIn_, nullptr), Pa_CloseStream);
+}
+
+int SoundCard::playSound(const void* /*input*/, void* output, unsigned long frames,
+                         const PaStreamCallbackTimeInfo* /*time*/, PaStreamCallbackFlags flags,
+                         void* context) {
+    auto& card = *static_cast<SoundCard*>(context);
+    Pump& pump = card.pump_;
+    const std::span interleaved{static_cast<float*>(output), frames * pump.channels()};
+    card.audioThread_.store(pthread_self(), std::memory_order_relaxed);
+    ++card.soundCallbacks_;
+    if (card.detached_) {
+        std::ranges::fill(interleaved, 0.0F);
+    } else if (pump.pull(Driver::device, interleaved) && (flags & paOutputUnderflow) != 0) {
+        pump.countUnderrun();
+    }
+    if (pump.channels() > 2) toAlsaOrder(interleaved, pump.channels());
+    card.governor_.pace(pump.timeOf(static_cast<dsp::Frame>(frames)));
+    return paContinue;
+}
+
+int SoundCard::playSilence(const void* /*input*/, void* output, unsigned long frames,
+                           const PaStreamCallbackTimeInfo* /*time*/, PaStreamCallbackFlags /*flags*/,
+                           void* context) {
+    auto& card = *static_cast<SoundCard*>(context);
+    std::fill_n(static_cast<float*>(output), frames * card.pump_.channels(), 0.0F);
+    ++card.silenceCallbacks_;
+    return paContinue;
 }
 
 }  // namespace cued::daemon

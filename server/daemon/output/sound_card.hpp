@@ -5,7 +5,10 @@
 #include <atomic>
 
 #include "protocol/daemon_ops.hpp"
+#include "server/daemon/output/governor.hpp"
 #include "server/daemon/output/pump.hpp"
+
+struct PaStreamCallbackTimeInfo;
 
 namespace cued::daemon {
 
@@ -34,30 +37,54 @@ public:
 
     // Looks afresh, unless a device is open.
     Devices list();
+    // True if ALSA's devices have changed since this one was opened.
+    bool outdated();
     // Closes what was open. Succeeds once the device has asked for sound. After a fault, call close().
     // A device that is `doubted` must ask for more than fills its buffer, which even a stalled one does.
     Opened open(const std::string& name, bool doubted);
+    // Waits until the device has played what it has been given.
+    void drain() const;
     void close();
 
-    // Any thread.
-    std::uint64_t callbacks() const { return callbacks_; }
-    bool ended() const { return ended_; }
+    // After detach(). Stops the stream, where a second and slower one can play silence in its place: that
+    // keeps the hardware awake, so that the next sound loses nothing, and shows if the device goes.
+    void rest();
+    void wake();
 
-    // Audio thread.
-    void play(std::span<float> interleaved, bool underran) noexcept;
-    int channels() const { return pump_.channels(); }
+    // Any thread. Until wake() or the next open(), the device takes nothing from the pump.
+    void detach() { detached_ = true; }
+    std::uint64_t callbacks() const { return soundCallbacks_ + silenceCallbacks_; }
+    bool ended() const { return ended_; }
+    bool clockless() const { return governor_.engaged(); }
 
 private:
+    using Callback = int(const void* input, void* output, unsigned long frames,
+                         const PaStreamCallbackTimeInfo* time, unsigned long flags, void* card);
+    // Audio threads.
+    static Callback playSound, playSilence;
+
+    int openStream(void*& stream, int block, double latencySeconds, Callback* callback);
+    void endStream(void* stream, int (*end)(void*));
+    dsp::Frame bufferedFrames() const;
     void start(const protocol::Device& device);
-    void awaitCallbacks(const std::string& name, bool doubted) const;
+    bool awaitCallbacks(std::uint64_t needed) const;
+    void raisePriority() const;
 
     Pump& pump_;
     const int block_;
     const int latencyMs_;
     bool initialised_ = false;
+    int device_ = 0;
     void* stream_ = nullptr;
-    std::atomic<std::uint64_t> callbacks_ = 0;
+    void* standIn_ = nullptr;
+    std::string alsaNames_;
+    bool outdated_ = false;
+    Governor governor_;
+    std::atomic<std::uint64_t> soundCallbacks_ = 0;
+    std::atomic<std::uint64_t> silenceCallbacks_ = 0;
     std::atomic<pthread_t> audioThread_{};
+    std::atomic<bool> detached_ = false;
+    std::atomic<bool> endingStream_ = false;
     std::atomic<bool> ended_ = false;
 };
 
