@@ -259,6 +259,13 @@ Daemon::Daemon(DaemonOptions options) : options_{std::move(options)} {
     start();
 }
 
+Daemon::~Daemon() {
+    if (!process_) return;
+    process_->signal(SIGTERM);
+    process_->signal(SIGCONT);
+    process_->waitFor(patience);
+}
+
 void Daemon::start() {
     Arguments command{cuedProgram, "--output", options_.output};
     if (options_.capture) command.insert(command.end(), {"--capture", folder_ / "capture.wav"});

@@ -143,6 +143,8 @@ struct DaemonOptions {
 class Daemon {
 public:
     explicit Daemon(DaemonOptions options = {});
+    // With SIGTERM, so that a sanitizer sees the daemon's end, and its leaks.
+    ~Daemon();
 
     const std::filesystem::path& folder() const { return folder_.path(); }
     // Also the default socket of a process that is started with launch().
