@@ -1,7 +1,6 @@
 add_languages('c', native: false)
 
 client_test_programs = [
-  executable('frame-probe', 'frame_probe.cpp', dependencies: client_dep, override_options: test_options),
   executable(
     'c-game',
     'bindings/game.c',
@@ -10,6 +9,10 @@ client_test_programs = [
     override_options: ['c_std=c99', 'warning_level=3'],
   ),
 ]
+# It replaces operator new, as a sanitizer does.
+if get_option('b_sanitize') == 'none'
+  client_test_programs += executable('frame-probe', 'frame_probe.cpp', dependencies: client_dep, override_options: test_options)
+endif
 
 test(
   'client',
