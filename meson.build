@@ -32,6 +32,11 @@ threads_dep = dependency('threads')
 json_dep = dependency('nlohmann_json')
 client_only = get_option('client_only') == 'auto' ? meson.is_subproject() : get_option('client_only') == 'true'
 
+doc_dir = get_option('datadir') / 'doc/cued'
+if not (client_only and meson.is_subproject())
+  install_data('LICENSE', 'NOTICE', install_dir: doc_dir)
+endif
+
 subdir('protocol')
 subdir('client-lib')
 if not client_only

@@ -1,5 +1,3 @@
-doc_dir = get_option('datadir') / 'doc/cued'
-
 cued_manual = custom_target(
   output: 'cued.1',
   input: 'cued.1.in',
@@ -9,5 +7,5 @@ cued_manual = custom_target(
   install_dir: get_option('mandir') / 'man1',
 )
 
-install_data('../LICENSE', '../NOTICE', '../README.md', '../CHANGELOG.md', install_dir: doc_dir)
+install_data('../README.md', '../CHANGELOG.md', install_dir: doc_dir)
 install_subdir('../docs', install_dir: doc_dir)

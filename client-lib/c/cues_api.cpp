@@ -20,7 +20,7 @@ namespace cued::c {
 namespace {
 
 template <class Load>
-cued_status loading(cued_pending** out, Load load) noexcept {
+cued_status loading(cued_pending** out, Load load) {
     clear(out);
     return guarded([&] {
         Pending pending = load();

@@ -27,7 +27,7 @@ Named<double> numbersOf(const Progress& progress) {
 }
 
 template <class Ask>
-cued_status asking(cued_pending** out, Ask ask) noexcept {
+cued_status asking(cued_pending** out, Ask ask) {
     return guarded([&] {
         clear(given(out, "out"));
         const auto future = ask();

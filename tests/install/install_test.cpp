@@ -56,13 +56,14 @@ void checkPlays(const fs::path& game, const fs::path& daemon, const fs::path& li
 
 TEST_CASE("the install holds the programs, libraries, headers, completions and notices") {
     for (const char* path :
-         {"bin/cued", "bin/cuectl", CUED_LIBDIR "/libcued.so.0", CUED_LIBDIR "/libcued.a",
-          "include/cued/cued.h", "include/cued/client.hpp", "include/cued/events.hpp",
-          "share/bash-completion/completions/cuectl.bash", "share/zsh/site-functions/_cuectl",
-          "share/man/man1/cuectl.1", "share/doc/cued/LICENSE", "share/doc/cued/NOTICE",
-          "share/doc/cued/docs/daemon.md"}) {
+         {"bin/cued", "bin/cuectl", "include/cued/cued.h", "include/cued/client.hpp",
+          "include/cued/events.hpp", "share/bash-completion/completions/cuectl.bash",
+          "share/zsh/site-functions/_cuectl", "share/man/man1/cuectl.1", "share/doc/cued/LICENSE",
+          "share/doc/cued/NOTICE", "share/doc/cued/docs/daemon.md"}) {
         CHECK_MESSAGE(fs::is_regular_file(installed().prefix / path), std::string{path});
     }
+    for (const char* library : {"libcued.so.0", "libcued.a"})
+        CHECK(fs::is_regular_file(installed().lib / library));
     CHECK(shell("ls */systemd/user", installed().prefix) == "cued.service\ncued.socket\n");
 }
 
