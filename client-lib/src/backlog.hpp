@@ -16,6 +16,7 @@ public:
 
     void take(Sequence sequence, const Position& position, Names names);
     void take(Sequence sequence, const QuickPlay& play, Names names);
+    void take(Sequence sequence, QuickSet&& set, Names names) { take(sequence, set.whole(), names); }
     void take(Sequence sequence, PlayOptions&& options, Names names);
     void take(Sequence sequence, protocol::Place&& place, Names names);
     void take(Sequence sequence, Command&& command, Names names = {});

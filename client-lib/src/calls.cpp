@@ -1,43 +1,8 @@
-// The calls that need more than Session::send: the fast ones, and those that make a record.
-#include <cmath>
-
+// The calls that make a record or a future.
 #include "client-lib/src/session.hpp"
-#include "protocol/limits.hpp"
 
 namespace cued::detail {
 namespace {
-
-// Each of these is false for NaN.
-bool inRange(double value, double low, double high) {
-    return value >= low && value <= high;
-}
-
-bool inRange(const Point& at) {
-    return std::abs(at.x) <= limits::coordinate && std::abs(at.y) <= limits::coordinate &&
-           std::abs(at.z) <= limits::coordinate;
-}
-
-bool isShortAscii(std::string_view name) {
-    unsigned outside = 0;
-    for (const char each : name) outside |= static_cast<unsigned>(static_cast<signed char>(each) <= 0);
-    return outside == 0 && !name.empty() && name.size() <= limits::nameBytes;
-}
-
-// Surely valid, and with nothing that a QuickPlay lacks. A new field in PlayOptions breaks the build here.
-bool isQuick(const PlayOptions& options) {
-    const auto& [at, loop, channel, volume, speed, pan, fadeInMs, offsetMs, delayMs, whenMs, spatial, facing,
-                 velocity, source, virtualize, lowpassHz, occlusion, reverb, align, alignTo] = options;
-    const bool plain = !loop && fadeInMs == 0 && offsetMs == 0 && !delayMs && !whenMs &&
-                       spatial == Spatial{} && !facing && !velocity && virtualize && lowpassHz == 0 &&
-                       occlusion == 0 && reverb == 0 && !align && !alignTo;
-    return plain && inRange(at) && (!channel || isShortAscii(*channel)) &&
-           inRange(volume.value_or(1), 0, 1) && inRange(speed, limits::slowest, limits::fastest) &&
-           inRange(pan, -1, 1) && (!source || (*source > 0 && *source <= INT32_MAX && !at));
-}
-
-void checkPosition(const Point& at) {
-    if (!at || !inRange(at)) protocol::validate(protocol::View::of(protocol::Place{.cue = "-", .at = at}));
-}
 
 Id nextRecordId() {
     static std::atomic<Id> last{0};
@@ -45,51 +10,6 @@ Id nextRecordId() {
 }
 
 }  // namespace
-
-void Session::play(std::string_view cue, const PlayOptions& playOptions) {
-    const bool quick = isQuick(playOptions);
-    if (!quick) check(playOptions);
-    if (playOptions.loop)
-        throw Error{ErrorCode::badField, "a loop needs a way to stop it: use start() or loop()"};
-    call([&] {
-        mirror.predictPlay(cue, playOptions);
-        if (ring_.flooded()) {
-            ++playsDropped_;
-        } else if (quick) {
-            const auto& channel = playOptions.channel;
-            ring_.push(QuickPlay{playOptions.at, playOptions.volume, playOptions.speed, playOptions.pan,
-                                 playOptions.source.value_or(0)},
-                       {cue, channel ? std::string_view{*channel} : std::string_view{}});
-        } else {
-            ring_.push(playOptions, {cue});
-        }
-    });
-}
-
-void Session::place(std::string_view cue, const Point& at, const Point& facing, const Point& velocity) {
-    // The name travels beside it, and is good if the mirror has it.
-    protocol::Place op{"-", at, facing, velocity};
-    check(op);
-    call([&] {
-        mirror.cues.require(cue);
-        ring_.push(std::move(op), {cue});
-    });
-}
-
-void Session::move(VoiceRecord& voice, const Point& at) {
-    checkPosition(at);
-    call([&] {
-        if (!voice.ended && voice.positioned)
-            ring_.push(Position{voice.id, voice.values.moveTo(at, calls.current), false});
-    });
-}
-
-void Session::move(SourceRecord& source, const Point& at) {
-    checkPosition(at);
-    call([&] {
-        if (!source.ended) ring_.push(Position{source.id, source.values.moveTo(at, calls.current), true});
-    });
-}
 
 template <class Op>
 std::shared_ptr<Outcome> Session::declare(Op op, Buffer buffer) {
@@ -201,7 +121,7 @@ Crossfade Session::crossfade(protocol::Crossfade op, bool named) {
 
 void Session::abortFade(const FadeRecord& fade) {
     call([&] {
-        if (fade.ended || !roster.isLatest(fade)) return;
+        if (fade.ended || roster.latestFadeOn(fade.target) != &fade) return;
         protocol::CancelFade op{fade.target};
         roster.predict(op);
         ring_.push(std::move(op));

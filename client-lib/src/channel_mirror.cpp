@@ -1,6 +1,8 @@
+#include "client-lib/src/channel_mirror.hpp"
+
 #include <algorithm>
 
-#include "client-lib/src/mirror.hpp"
+#include "protocol/overlay.hpp"
 
 namespace cued::detail {
 
@@ -65,12 +67,7 @@ void ChannelMirror::report(std::string_view name, const ChannelSettings& setting
     Channel& channel = channels_[std::string{name}];
     if (!channel.exists.reported()) channel.rank = {false, ++ranks_};
     ChannelSettings& all = channel.reported;
-    for (const auto number : {&ChannelSettings::volume, &ChannelSettings::speed, &ChannelSettings::pan,
-                              &ChannelSettings::lowpassHz, &ChannelSettings::reverb}) {
-        overlay(all.*number, settings.*number);
-    }
-    overlay(all.muted, settings.muted);
-    overlay(all.paused, settings.paused);
+    mergeSettings(all, settings);
     channel.exists.report(true);
     channel.volume.report(all.volume.value_or(1));
     channel.muted.report(all.muted.value_or(false));

@@ -6,7 +6,7 @@
 
 namespace cued::detail {
 
-// The two records that a game writes most, cut down to what they usually need.
+// The records that a game writes most, cut down to what they usually need.
 
 struct Position {
     Id id;
@@ -22,6 +22,14 @@ struct QuickPlay {
     Id source;  // 0 for none
 };
 
+struct QuickSet {
+    Id id;
+    bool ofSource;
+    Changes changes;
+
+    protocol::Set whole() const { return {ofSource ? Target{.source = id} : Target{.voice = id}, changes}; }
+};
+
 // One request on its way to the daemon.
 struct Command {
     protocol::Message body;            // none, if it is a list of positions
@@ -29,7 +37,7 @@ struct Command {
     Id creates = 0;                    // the handle that ends if it is refused or dropped
     Buffer buffer;                     // the data of a `register`
     std::vector<Position> positions;   // all of voices, or all of sources
-    Sequence sequence = 0;             // 0 for one of the library's own
+    Sequence sequence = 0;             
     Clock::time_point queued;
     int timesSent = 0;
 
@@ -42,6 +50,13 @@ struct Command {
         if (const auto* share = as<protocol::Acquire>()) play = &share->play;
         return play != nullptr && !play->options.loop;
     }
+    bool isLibrarysOwn() const { return sequence == 0; }
 };
+
+// A request that the library makes for itself.
+template <class Op>
+Command ownCommand(Op op, Id creates = 0) {
+    return {.body = protocol::Message::of(std::move(op)), .creates = creates, .queued = Clock::now()};
+}
 
 }  // namespace cued::detail

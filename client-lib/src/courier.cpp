@@ -115,15 +115,23 @@ void Courier::awaitWork() {
     if ((watched[1].revents & ~POLLOUT) != 0) exchange_->receive();
 }
 
-std::shared_ptr<Outcome> Courier::prepare(Command command, Outcome::Reader reader) {
+std::shared_ptr<Outcome> Courier::ask(std::deque<Command>& queue, Command command, Outcome::Reader reader) {
     command.outcome = std::make_shared<Outcome>(session_.weak_from_this(), Duration{}, reader);
-    return preamble_.emplace_back(std::move(command)).outcome;
+    return queue.emplace_back(std::move(command)).outcome;
+}
+
+std::shared_ptr<Outcome> Courier::askForState(std::deque<Command>& queue) {
+    return ask(queue, ownCommand(protocol::GetState{}), readWhole<protocol::State>);
+}
+
+void Courier::adoptState(Outcome& answer) {
+    session_.adopt(*static_cast<const protocol::State*>(answer.get()));
 }
 
 void Courier::dial() {
     exchange_.emplace(session_, dialer_.dial());
     phase_ = Phase::greeting;
-    step_ = prepare({.body = protocol::Message::of(hello_)}, readWhole<protocol::Welcome>);
+    step_ = ask(preamble_, ownCommand(hello_), readWhole<protocol::Welcome>);
 }
 
 // After each line, so that a state is taken in before the events that follow it.
@@ -131,7 +139,7 @@ void Courier::advance() {
     if (phase_ == Phase::greeting && step_->ready()) welcome();
     if (phase_ == Phase::redeclaring && preamble_.empty() && exchange_->quiet()) readState();
     if (phase_ == Phase::reading && step_->ready()) {
-        session_.adopt(*static_cast<const protocol::State*>(step_->get()));
+        adoptState(*step_);
         resume();
     }
     if (phase_ == Phase::ready) catchUp();
@@ -172,8 +180,8 @@ void Courier::redeclare(const protocol::State& state) {
     settingsToRestore_.clear();
     session_.update([&] {
         const Mirror& mirror = session_.mirror;
-        for (const Message& bank : session_.banks) prepare({.body = bank});
-        for (Command& command : mirror.cues.missingFrom(state.cues)) prepare(std::move(command));
+        for (const Message& bank : session_.banks) ask(preamble_, {.body = bank});
+        for (Command& command : mirror.cues.missingFrom(state.cues)) ask(preamble_, std::move(command));
         if (state.cues.empty() && state.settings.channels.empty()) {
             settingsToRestore_ = {Message::of(protocol::Configure{mirror.reportedSettings()}),
                                   Message::of(protocol::SetMuted{mirror.muted.reported()})};
@@ -185,8 +193,8 @@ void Courier::redeclare(const protocol::State& state) {
 }
 
 void Courier::readState() {
-    for (const protocol::Message& body : settingsToRestore_) prepare({.body = body});
-    step_ = prepare({.body = protocol::Message::of(protocol::GetState{})}, readWhole<protocol::State>);
+    for (const protocol::Message& body : settingsToRestore_) ask(preamble_, {.body = body});
+    step_ = askForState(preamble_);
     phase_ = Phase::reading;
 }
 
@@ -203,20 +211,14 @@ void Courier::resume() {
     firstConnection_->succeed();
 }
 
-// Events that the daemon dropped may have been changes to the stage, or the ends of voices.
+// The events that the daemon dropped may have been changes to the stage, or to voices.
 void Courier::catchUp() {
-    if (catchingUp_ && catchingUp_->ready()) {
-        session_.adopt(*static_cast<const protocol::State*>(std::exchange(catchingUp_, {})->get()));
-    }
+    if (catchingUp_ && catchingUp_->ready()) adoptState(*std::exchange(catchingUp_, {}));
     if (catchingUp_ || !exchange_->missedEvents()) return;
-    catchingUp_ = prepare({.body = protocol::Message::of(protocol::GetState{})}, readWhole<protocol::State>);
-    backlog_.prepend({std::move(preamble_.back())});
     // Last in line, behind any play that restores one of these voices.
-    for (const Id voice : session_.read([&] { return session_.roster.confirmedVoices(); })) {
-        backlog_.commands().push_back(
-            {.body = protocol::Message::of(protocol::Get{{.voice = voice}}), .queued = Clock::now()});
-    }
-    preamble_.clear();
+    for (Command& question : session_.update([&] { return session_.roster.doubt(); }))
+        backlog_.commands().push_back(std::move(question));
+    catchingUp_ = askForState(backlog_.commands());
 }
 
 void Courier::disconnect(const Error& cause) {
@@ -234,10 +236,9 @@ void Courier::disconnect(const Error& cause) {
 }
 
 void Courier::requeue(std::vector<Command> unanswered, const Error& cause) {
-    const auto libraryOwn = [](const Command& command) { return command.sequence == 0; };
-    std::erase_if(backlog_.commands(), libraryOwn);
+    std::erase_if(backlog_.commands(), std::mem_fn(&Command::isLibrarysOwn));
     std::erase_if(unanswered, [&](const Command& command) {
-        if (libraryOwn(command)) return true;
+        if (command.isLibrarysOwn()) return true;
         const bool overtaken =
             command.outcome && session_.read([&] { return session_.mirror.cues.overtaken(command); });
         // A one-shot may have been heard already.

@@ -1,7 +1,9 @@
+#include "client-lib/src/cue_mirror.hpp"
+
 #include <algorithm>
 #include <unordered_set>
 
-#include "client-lib/src/mirror.hpp"
+#include "client-lib/src/channel_mirror.hpp"
 #include "protocol/suggest.hpp"
 
 namespace cued::detail {
@@ -83,7 +85,7 @@ void CueMirror::predictDeclaration(const Command& command) {
 void CueMirror::finishDeclaration(const Command& command, bool succeeded) {
     const std::string* name = declarationIn(command.body).cue;
     const auto found =
-        name != nullptr && command.outcome && command.sequence != 0 ? cues_.find(*name) : cues_.end();
+        name != nullptr && command.outcome && !command.isLibrarysOwn() ? cues_.find(*name) : cues_.end();
     if (found == cues_.end()) return;
     Cue& cue = found->second;
     --cue.loading;

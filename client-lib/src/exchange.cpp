@@ -108,7 +108,7 @@ bool Exchange::appendCommand(Command& command, bool alone, std::size_t room) {
     }
     ++command.timesSent;
     if (answered) await(command, !command.outcome);
-    if (!command.outcome && command.sequence != 0) unconfirmed_.push_back(std::move(command));
+    if (!command.outcome && !command.isLibrarysOwn()) unconfirmed_.push_back(std::move(command));
     return true;
 }
 

@@ -162,7 +162,7 @@ Future<Progress> Voice::progress() const {
 }
 
 const Voice& Voice::set(const Changes& changes) const {
-    control(record_, protocol::Set{{.voice = id()}, changes});
+    if (record_) record_->session->set(*record_, changes);
     return *this;
 }
 
@@ -239,7 +239,7 @@ const Source& Source::update(const SourceOptions& options) const {
 }
 
 const Source& Source::set(const Changes& changes) const {
-    control(record_, protocol::Set{{.source = id()}, changes});
+    if (record_) record_->session->set(*record_, changes);
     return *this;
 }
 

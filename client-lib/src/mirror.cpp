@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/listener.hpp"
+#include "protocol/overlay.hpp"
 
 namespace cued::detail {
 
@@ -152,20 +153,7 @@ void Mirror::follow(const StageChanged& event) {
 
 void Mirror::follow(const Settings& settings) {
     for (const auto& [name, channel] : settings.channels) channels.report(name, channel);
-    for (const auto number : {&Settings::masterVolume, &Settings::dopplerFactor, &Settings::speedOfSound,
-                              &Settings::airAbsorption}) {
-        overlay(settings_.*number, settings.*number);
-    }
-    overlay(settings_.spatial, settings.spatial);
-    overlay(settings_.autoMuteOnBlur, settings.autoMuteOnBlur);
-    overlay(settings_.voiceBudget, settings.voiceBudget);
-    overlay(settings_.loopVirtualizationDelayMs, settings.loopVirtualizationDelayMs);
-    overlay(settings_.ducking, settings.ducking);
-    overlay(settings_.reverb, settings.reverb);
-    for (const auto& snapshot : settings.snapshots) {
-        std::erase_if(settings_.snapshots, [&](const auto& old) { return old.first == snapshot.first; });
-        settings_.snapshots.push_back(snapshot);
-    }
+    mergeSettings(settings_, settings);
     masterVolume.report(settings_.masterVolume.value_or(1));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client-lib/src/dispatcher.hpp"
+#include "client-lib/src/live_values.hpp"
 #include "client-lib/src/mirror.hpp"
 #include "client-lib/src/playhead.hpp"
 
@@ -12,30 +13,6 @@ struct Record {
     Id id = 0;
     bool ended = false;
     Sequence madeBy = 0;
-};
-
-// A voice's or a source's values. The daemon does not echo its owner's changes, so a change by another
-// client counts only if no call of the owner's is on its way to replace it.
-class LiveValues {
-public:
-    const Changes& now() const { return now_; }
-    double rate() const { return now_.paused.value_or(false) ? 0 : now_.speed.value_or(1); }
-    void set(const Changes& changes, Sequence call) { merge(changes, call, call); }
-    void follow(const Changes& changes, const Calls& calls) { merge(changes, calls.confirmed, 0); }
-    // The mixer's word on the volume, which counts if it has not been set since `call`.
-    void followVolume(double volume, Sequence call) { merge({.volume = volume}, call, 0); }
-    Vec3 moveTo(const Point& at, Sequence call) {
-        const Vec3 moved = at.over(now_.at.over({}));
-        now_.at = moved;
-        setBy_.front() = call;
-        return moved;
-    }
-
-private:
-    void merge(const Changes& changes, Sequence unlessSetAfter, Sequence call);
-
-    std::array<Sequence, 12> setBy_{};
-    Changes now_;
 };
 
 struct VoiceRecord : Record {
@@ -51,7 +28,7 @@ struct VoiceRecord : Record {
     std::string cue;
     std::string channel;
     PlayOptions options;  // as it began
-    bool began = false;
+    double channelRate = 0;
     Playhead playhead;  // of a loop; runs against its source's, if it has one
     Handlers onEnded;
 };

@@ -6,12 +6,6 @@
 namespace cued::detail {
 namespace {
 
-template <class Op>
-void appendOp(std::vector<Command>& commands, Op op, Id creates = 0) {
-    commands.push_back(
-        {.body = protocol::Message::of(std::move(op)), .creates = creates, .queued = Clock::now()});
-}
-
 double msSince(Clock::time_point then) {
     return Duration{Clock::now() - then}.count();
 }
@@ -27,7 +21,7 @@ PlayOptions resumed(PlayOptions options) {
 }
 
 void appendChanges(std::vector<Command>& commands, Target target, const Changes& changes) {
-    if (changes != Changes{}) appendOp(commands, protocol::Set{std::move(target), changes});
+    if (changes != Changes{}) commands.push_back(ownCommand(protocol::Set{std::move(target), changes}));
 }
 
 }  // namespace
@@ -42,7 +36,7 @@ void restore(const VoiceRecord& voice, double playedMs, std::vector<Command>& co
     options.offsetMs = std::clamp(options.offsetMs + playedMs, 0.0, limits::durationMs);
     protocol::Play play{.voice = voice.id, .once = voice.shared, .options = std::move(options)};
     if (!voice.cue.empty()) play.cue = voice.cue;
-    appendOp(commands, std::move(play), voice.id);
+    commands.push_back(ownCommand(std::move(play), voice.id));
     appendChanges(commands, {.voice = voice.id}, rest);
 }
 
@@ -52,20 +46,20 @@ void restore(const SourceRecord& source, std::vector<Command>& commands) {
                                 .volume = std::exchange(rest.volume, {}),
                                 .spatial = source.spatial,
                                 .channel = source.channel};
-    appendOp(commands, protocol::SetSource{.source = source.id, .options = options}, source.id);
+    commands.push_back(ownCommand(protocol::SetSource{.source = source.id, .options = options}, source.id));
     appendChanges(commands, {.source = source.id}, rest);
 }
 
 void restore(const RequestRecord& request, std::vector<Command>& commands) {
     protocol::Acquire op = request.op;
     op.play.options = resumed(op.play.options);
-    appendOp(commands, std::move(op), request.id);
+    commands.push_back(ownCommand(std::move(op), request.id));
 }
 
 void restore(const FadeRecord& fade, std::vector<Command>& commands) {
     protocol::Fade op = *fade.op;
     op.durationMs = std::max(op.durationMs - msSince(fade.began), 0.0);
-    appendOp(commands, std::move(op), fade.id);
+    commands.push_back(ownCommand(std::move(op), fade.id));
 }
 
 }  // namespace cued::detail

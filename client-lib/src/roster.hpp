@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client-lib/src/record_list.hpp"
 #include "client-lib/src/records.hpp"
 
 namespace cued::detail {
@@ -18,6 +19,8 @@ public:
 
     void predict(const protocol::Stop& op) { predictStop(op.target); }
     void predict(const protocol::Set& op);
+    void predict(VoiceRecord& voice, const Changes& changes);
+    void predict(SourceRecord& source, const Changes& changes);
     void predict(const protocol::Fade& op) { predict(protocol::Set{op.target, {.volume = op.to}}); }
     void predict(const protocol::CancelFade& op);
     void predict(const protocol::Crossfade& op);
@@ -33,15 +36,15 @@ public:
     bool knows(Id id) const { return voices_.contains(id) || sources_.contains(id); }
     // The game has stopped, removed or released it.
     bool unwanted(Id id) const;
-    // No later fade of this client's has taken its target.
-    bool isLatest(const FadeRecord& fade) const;
+    // The last of this client's fades on it, if that is still running.
+    FadeRecord* latestFadeOn(const Target& target) const;
 
     void follow(protocol::View event, Id self);
     // The daemon carried it out.
     void accept(const protocol::SetSource& op);
-    // Those whose events may have been missed, and the daemon's answer about one.
-    std::vector<Id> confirmedVoices() const;
-    void adopt(Id id, const protocol::VoiceState& state);
+    // Events were missed: these questions find what has changed. How a record began and ended is never missed.
+    std::vector<Command> doubt();
+    void adopt(const protocol::Get& question, protocol::Json answer);
     // The mirror's pauses or speeds may have changed.
     void paceAll();
     // Its request was refused or dropped.
@@ -52,16 +55,20 @@ public:
     void close();
 
 private:
+    // The daemon has taken the call that made it.
+    bool taken(const Record& record) const { return record.madeBy <= calls_.confirmed; }
     template <class T>
-    using ById = std::unordered_map<Id, std::shared_ptr<T>>;
+    std::vector<Id> takenIn(const RecordList<T>& records) const {
+        return records.idsWhere([this](const Record& record) { return taken(record); });
+    }
 
     double clockMsOf(const VoiceRecord& voice) const;
     void pace(VoiceRecord& voice) const;
-    void pace(const Target& target);
     void predictStop(const Target& target);
     void followVoice(protocol::View event, Id self);
     void followFade(const FadeEnded& event, Id self);
-    LiveValues* valuesOf(const Target& target, Id self) const;
+    void adopt(VoiceRecord& voice, const protocol::VoiceState& state);
+    LiveValues* valuesOf(const Target& target) const;
     void endVoice(Id id, EndReason reason);
     void endVoiceHere(Id id, EndReason reason);
     void endRequest(Id id, bool finished);
@@ -70,10 +77,10 @@ private:
     const Calls& calls_;
     const Mirror& mirror_;
     Dispatcher& dispatcher_;
-    ById<VoiceRecord> voices_;
-    ById<SourceRecord> sources_;
-    ById<RequestRecord> requests_;
-    ById<FadeRecord> fades_;
+    RecordList<VoiceRecord> voices_;
+    RecordList<SourceRecord> sources_;
+    RecordList<RequestRecord> requests_;
+    RecordList<FadeRecord> fades_;
     ByName<Id> latestFades_;
     ByName<std::shared_ptr<NodeRecord>> nodes_;
 };

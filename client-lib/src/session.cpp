@@ -137,10 +137,7 @@ void Session::confirm(Sequence through) {
 void Session::complete(const Command& command, std::optional<protocol::Json> reply) {
     if (!command.outcome) {
         if (const auto* source = command.as<protocol::SetSource>()) update([&] { roster.accept(*source); });
-        if (const auto* get = command.as<protocol::Get>(); get != nullptr && get->target.voice && reply) {
-            const auto state = protocol::readTrusted<protocol::VoiceState>(*reply);
-            update([&] { roster.adopt(*get->target.voice, state); });
-        }
+        if (const auto* get = command.as<protocol::Get>()) update([&] { roster.adopt(*get, *reply); });
         return;
     }
     update([&] {

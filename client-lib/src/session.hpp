@@ -75,6 +75,9 @@ public:
     void place(std::string_view cue, const Point& at, const Point& facing, const Point& velocity);
     void move(VoiceRecord& voice, const Point& at);
     void move(SourceRecord& source, const Point& at);
+    // A voice or a source.
+    template <class T>
+    void set(T& record, const Changes& changes);
 
     template <class Op>
     std::shared_ptr<Outcome> declare(Op op, Buffer buffer = {});

@@ -70,18 +70,6 @@ void sendDucks(Core& core, Stage& stage, ClientId by) {
     core.mixer.retire(std::exchange(stage.ducks, std::move(ducks)));
 }
 
-// A snapshot with no channels is removed.
-bool mergeSnapshots(Named<Named<SnapshotChannel>>& all, const Named<Named<SnapshotChannel>>& given) {
-    const auto before = all;
-    for (const auto& snapshot : given) {
-        const auto found =
-            std::ranges::find(all, snapshot.first, &std::pair<std::string, Named<SnapshotChannel>>::first);
-        (found != all.end() ? *found : all.emplace_back()) = snapshot;
-    }
-    std::erase_if(all, [](const auto& snapshot) { return snapshot.second.empty(); });
-    return all != before;
-}
-
 }  // namespace
 
 Settings defaultSettings() {
@@ -121,7 +109,7 @@ void checkSettings(const Stage& stage, const Settings& given) {
     }
     if (!given.snapshots.empty()) {
         auto snapshots = stage.settings.snapshots;
-        mergeSnapshots(snapshots, given.snapshots);
+        overlay(snapshots, given.snapshots);
         if (snapshots.size() > limits::snapshots) refuseOverLimit("snapshots on a stage", limits::snapshots);
     }
     for (const auto& [snapshot, channels] : given.snapshots) {
@@ -131,39 +119,25 @@ void checkSettings(const Stage& stage, const Settings& given) {
 }
 
 void applySettings(Core& core, Stage& stage, const Settings& given, ClientId by) {
-    Settings& now = stage.settings;
-    Settings changed;
-    const auto take = [&](auto member) {
-        if (!(given.*member) || given.*member == now.*member) return false;
-        changed.*member = now.*member = given.*member;
-        return true;
-    };
-    const auto takeAll = [&](auto... members) { return (int{take(members)} + ...) > 0; };
-
     for (const auto& [name, settings] : given.channels)
         setChannel(core, stage, *makeChannel(core, stage, name, by), settings, by);
-    if (takeAll(&Settings::masterVolume, &Settings::voiceBudget, &Settings::loopVirtualizationDelayMs,
-                &Settings::reverb)) {
+    const Settings changed = mergeSettings(stage.settings, given);
+    if (changed.masterVolume || changed.voiceBudget || changed.loopVirtualizationDelayMs || changed.reverb) {
         sendRules(core, stage);
         supplyStrips(core, stage);
     }
     if (changed.reverb && stage.reverbTuned)
-        morphReverb(core, stage, roomOf(*now.reverb), now.reverb->morphMs);
-    if (takeAll(&Settings::dopplerFactor, &Settings::speedOfSound, &Settings::airAbsorption))
-        sendAir(core, stage);
-    if (take(&Settings::autoMuteOnBlur)) retuneAll(core, stage);
-    if (take(&Settings::ducking)) sendDucks(core, stage, by);
-    if (const Spatial spatial = overlaid(now.spatial, given.spatial); spatial != now.spatial) {
-        changed.spatial = now.spatial = spatial;
+        morphReverb(core, stage, roomOf(*changed.reverb), changed.reverb->morphMs);
+    if (changed.dopplerFactor || changed.speedOfSound || changed.airAbsorption) sendAir(core, stage);
+    if (changed.autoMuteOnBlur) retuneAll(core, stage);
+    if (changed.ducking) sendDucks(core, stage, by);
+    if (changed.spatial != Spatial{}) {
         for (const auto& voice : stage.voices) respace(core, *voice);
     }
-    if (!given.snapshots.empty() && mergeSnapshots(now.snapshots, given.snapshots)) {
-        changed.snapshots = given.snapshots;
-        for (const auto& [snapshot, channels] : given.snapshots) {
-            for (const auto& [name, settings] : channels) makeChannel(core, stage, name, by);
-        }
-        blendSnapshots(core, stage, 0);
+    for (const auto& [snapshot, channels] : changed.snapshots) {
+        for (const auto& [name, settings] : channels) makeChannel(core, stage, name, by);
     }
+    if (!changed.snapshots.empty()) blendSnapshots(core, stage, 0);
     if (changed != Settings{}) announceSettings(core, stage, changed, by);
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <set>
 
+#include <cmath>
+
 #include "tests/client/rig.hpp"
 
 namespace cued::test {
@@ -254,6 +256,28 @@ TEST_CASE("a component is made before the connection, plays when added and stops
     CHECK_FALSE(once.handle());
     CHECK(once.play());
     CHECK(game.until([&] { return !once.handle(); }));
+}
+
+TEST_CASE("a setter's bad value throws and changes nothing, and an unusual one still arrives") {
+    Game game;
+    const Voice voice = game.audio.start("hum", {.at = {1, 0, 0}, .loop = true});
+    const Source source = game.audio.addSource();
+    const double nan = std::nan("");
+    for (const Changes& bad :
+         {Changes{.volume = nan}, Changes{.speed = 0}, Changes{.speed = 17}, Changes{.pan = nan},
+          Changes{.at = {1e13, 0}}, Changes{.facing = {0, nan}}, Changes{.velocity = {0, 0, nan}},
+          Changes{.lowpassHz = -1}, Changes{.occlusion = 1.5}, Changes{.volume = 0.5, .reverb = -0.5}}) {
+        CHECK(thrownBy([&] { voice.set(bad); }).code() == ErrorCode::badField);
+        CHECK(thrownBy([&] { source.set(bad); }).code() == ErrorCode::badField);
+    }
+    CHECK(thrownBy([&] { source.set({.suspended = true}); }).code() == ErrorCode::badField);
+    CHECK(thrownBy([&] { game.audio.place("hum", {0, 0}, {nan, 0}); }).code() == ErrorCode::badField);
+    CHECK(thrownBy([&] { game.audio.place("hum", {}); }).code() == ErrorCode::badField);
+    CHECK(voice.volume() == 1);
+    voice.setLowpass(0).setLowpass(20'000).setLowpass(30'000).setSpeed(16).setOcclusion(1).setReverb(1).setPan(-3);
+    game.audio.sync();
+    CHECK(game.stateOf(voice).pan == -1);
+    CHECK(game.errors.empty());
 }
 
 }  // namespace cued::test

@@ -25,6 +25,7 @@ test(
       'ecs_test.cpp',
       'handles_test.cpp',
       'mirror_test.cpp',
+      'missed_test.cpp',
       'recovery_test.cpp',
       'restore_test.cpp',
       'rig.cpp',

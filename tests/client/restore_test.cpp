@@ -1,12 +1,6 @@
-// What the library brings back after a crash, and what it reads again after missing events.
-#include <poll.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-
+// What the library brings back after a crash.
 #include <array>
-#include <thread>
 
-#include "client-lib/link/descriptor.hpp"
 #include "tests/client/rig.hpp"
 
 namespace cued::test {
@@ -26,43 +20,6 @@ void crashAndReturn(Game& game) {
 double wallMs() {
     return Duration{std::chrono::steady_clock::now().time_since_epoch()}.count();
 }
-
-// Carries one connection to a daemon, with events:missed in place of each voice:ended.
-class LossyRelay {
-public:
-    explicit LossyRelay(const Daemon& daemon) : socket_{daemon.socket().parent_path() / "relay"} {
-        sockaddr_un address{.sun_family = AF_UNIX};
-        socket_.string().copy(address.sun_path, sizeof address.sun_path - 1);
-        REQUIRE(::bind(door_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
-        REQUIRE(::listen(door_.get(), 1) == 0);
-        thread_ = std::jthread{[this, upstream = daemon.connect()]() mutable { carry(upstream); }};
-    }
-    const std::filesystem::path& socket() const { return socket_; }
-
-private:
-    void carry(Connection& daemon) const {
-        pollfd knock{.fd = door_.get(), .events = POLLIN};
-        if (::poll(&knock, 1, static_cast<int>(patience.count())) != 1) return;
-        const link::Descriptor game{::accept4(door_.get(), nullptr, nullptr, SOCK_CLOEXEC)};
-        std::array<char, 4096> bytes{};
-        for (ssize_t count = -1; count != 0;) {
-            count = ::recv(game.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
-            if (count < 0 && errno != EAGAIN) return;
-            if (count > 0) daemon.sendBytes({bytes.data(), static_cast<std::size_t>(count)});
-            const auto line = daemon.next(2ms);
-            if (!line) continue;
-            std::string text = line->event() == VoiceEnded::name
-                                   ? R"({"event":"events:missed","t":0,"count":1})"
-                                   : line->text();
-            text += '\n';
-            ::send(game.get(), text.data(), text.size(), MSG_NOSIGNAL);
-        }
-    }
-
-    std::filesystem::path socket_;
-    link::Descriptor door_{::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-    std::jthread thread_;
-};
 
 }  // namespace
 
@@ -137,25 +94,6 @@ TEST_CASE("a restored loop's position allows for its pauses and earlier speeds")
         CHECK(positionMs < wallMs() - began - heldMs + slackMs);
     }
     for (const Voice& voice : hurried) CHECK(voice.progress().get().positionMs > heldMs * 4);
-}
-
-TEST_CASE("a handle ends even if its voice:ended was missed") {
-    const Daemon daemon;
-    const LossyRelay relay{daemon};
-    Client audio{optionsFor(relay.socket())};
-    audio.define("hum", hum);
-    audio.define("blip", blip);
-    const Voice lasting = audio.start("hum", {.loop = true});
-    const Voice waiting = audio.start("hum", {.delayMs = 60'000});
-    const Voice cut = audio.start("hum", {.loop = true});
-    const Voice brief = audio.start("blip");
-    CHECK(eventually([&] { return brief.endReason() == EndReason::finished; }));
-    CHECK_FALSE(brief.playing());
-    cut.stop();
-    CHECK(eventually([&] { return cut.endReason() == EndReason::stopped; }));
-    audio.sync();
-    CHECK(lasting.playing());
-    CHECK(waiting.playing());
 }
 
 }  // namespace cued::test

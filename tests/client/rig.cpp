@@ -1,5 +1,8 @@
 #include "tests/client/rig.hpp"
 
+#include <sys/socket.h>
+#include <sys/un.h>
+
 #include "protocol/daemon_ops.hpp"
 
 namespace cued::test {
@@ -37,7 +40,7 @@ Connection Game::wire() const {
     return connection;
 }
 
-Id Game::owner() const {
+Id ownerIn(const Daemon& daemon) {
     for (const auto& stage : daemon.connect().must(R"({"op":"status"})").as<protocol::Status>().stages) {
         for (const auto& client : stage.clients) {
             if (stage.stage == "game" && client.game) return client.client;
@@ -67,6 +70,15 @@ void Game::runFor(double ms) {
 
 void Game::writeTone(const std::string& name, double hz, std::size_t frames) const {
     writeSound(daemon.folder() / name, {{sine(hz, 0.5, frames)}});
+}
+
+link::Descriptor listenAt(const std::filesystem::path& socket) {
+    link::Descriptor door{::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    sockaddr_un address{.sun_family = AF_UNIX};
+    socket.native().copy(address.sun_path, sizeof address.sun_path - 1);
+    REQUIRE(::bind(door.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
+    REQUIRE(::listen(door.get(), 8) == 0);
+    return door;
 }
 
 Error thrownBy(const std::function<void()>& call) {

@@ -4,6 +4,7 @@
 
 #include <cued/client.hpp>
 
+#include "client-lib/link/descriptor.hpp"
 #include "protocol/replies.hpp"
 #include "tests/support/process.hpp"
 
@@ -28,6 +29,9 @@ private:
     Subscription subscription_;
 };
 
+// The number of the game on the stage "game", which others need in order to name its handles.
+Id ownerIn(const Daemon& daemon);
+
 // A daemon, and a client of it whose stage has the cues "hum" and "blip".
 struct Game {
     explicit Game(DaemonOptions daemonOptions = {}, const std::function<void(ClientOptions&)>& adjust = {});
@@ -35,8 +39,7 @@ struct Game {
     // A raw connection to the stage.
     Connection wire() const;
     protocol::State state() const { return wire().must(R"({"op":"state"})").as<protocol::State>(); }
-    // The client's number, which others need in order to name its handles.
-    Id owner() const;
+    Id owner() const { return ownerIn(daemon); }
     protocol::VoiceState stateOf(const Voice& voice) const;
     // Polls until it holds.
     bool until(const std::function<bool()>& condition);
@@ -49,6 +52,9 @@ struct Game {
     Client audio;
     Subscription onError;
 };
+
+// A socket that listens there, for a test that plays the daemon.
+link::Descriptor listenAt(const std::filesystem::path& socket);
 
 // What the call throws; a test failure if it throws nothing.
 Error thrownBy(const std::function<void()>& call);

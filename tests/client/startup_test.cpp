@@ -1,5 +1,4 @@
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* examples = CUED_BUILD_DIR "/client-lib/examples/";
+constexpr uid_t nobody = 65'534;
 
 ClientOptions startingOptions(const TempDir& folder, DaemonUse use) {
     ClientOptions options = optionsFor(folder / "socket");
@@ -49,11 +49,7 @@ bool processEnded(std::int64_t pid) {
 class FakeDaemon {
 public:
     FakeDaemon(const fs::path& socket, const std::string& version)
-        : listener_{::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)} {
-        sockaddr_un address{.sun_family = AF_UNIX};
-        socket.native().copy(address.sun_path, sizeof address.sun_path - 1);
-        REQUIRE(::bind(listener_.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0);
-        REQUIRE(::listen(listener_.get(), 1) == 0);
+        : listener_{listenAt(socket)} {
         thread_ = std::jthread{[this, version] { serve(version); }};
     }
     ~FakeDaemon() { ::shutdown(listener_.get(), SHUT_RDWR); }
@@ -273,7 +269,6 @@ TEST_CASE("a default folder that others can write to is refused") {
 
 // Only root can give a file away.
 TEST_CASE("a socket or default folder that another user owns is refused" * doctest::skip(::geteuid() != 0)) {
-    constexpr uid_t nobody = 65'534;
     for (const bool folder : {false, true}) {
         const Daemon daemon;
         const fs::path given = folder ? daemon.socket().parent_path() : daemon.socket();
@@ -281,6 +276,36 @@ TEST_CASE("a socket or default folder that another user owns is refused" * docte
         const Finished game = run({std::string{examples} + "hello"}, daemon.launch());
         CHECK(game.status == 1);
         CHECK(mentions(game.err, given.string() + " belongs to another user"));
+    }
+}
+
+TEST_CASE("no daemon is started in a default folder that another user owns" * doctest::skip(::geteuid() != 0)) {
+    const TempDir home;
+    fs::create_directories(home / "run/cued");
+    fs::permissions(home / "run/cued", fs::perms::owner_all);
+    REQUIRE(::chown((home / "run/cued").c_str(), nobody, nobody) == 0);
+    const Finished game = run({std::string{examples} + "hello"},
+                              {.environment = {{"PATH", fs::path{cuedProgram}.parent_path()}}, .home = home.path()});
+    CHECK(game.status == 1);
+    CHECK(mentions(game.err, "run/cued belongs to another user"));
+    CHECK(fs::is_empty(home / "run/cued"));
+}
+
+TEST_CASE("another user who listens on the game's own socket is sent nothing" * doctest::skip(::geteuid() != 0)) {
+    const TempDir folder;
+    const link::Descriptor door = listenAt(folder / "socket");
+    // A client's peer is whoever last called listen().
+    REQUIRE(::seteuid(nobody) == 0);
+    const int listened = ::listen(door.get(), 8);
+    REQUIRE(::seteuid(0) == 0);
+    REQUIRE(listened == 0);
+    for (const DaemonUse use : {DaemonUse::existing, DaemonUse::shared}) {
+        const Error refusal = thrownBy([&] { const Client audio{startingOptions(folder, use)}; });
+        CHECK(refusal.code() == ErrorCode::conflict);
+        CHECK(mentions(refusal.what(), "another user (uid 65534) is listening"));
+        const link::Descriptor caller{::accept4(door.get(), nullptr, nullptr, SOCK_CLOEXEC)};
+        char byte = 0;
+        CHECK(::recv(caller.get(), &byte, 1, 0) == 0);
     }
 }
 

@@ -1,5 +1,9 @@
 #pragma once
 
+#if __cplusplus < 202002L
+#error "cued's C++ headers need C++20: compile with -std=c++20, or use <cued/cued.h>"
+#endif
+
 #include <chrono>
 #include <cstddef>
 #include <functional>
