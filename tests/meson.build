@@ -4,7 +4,7 @@ cpp.has_header('doctest/doctest.h', required: true)
 test_options = ['optimization=0']
 
 subdir('support')
-foreach suite : ['protocol', 'dsp', 'assets', 'engine', 'replay', 'daemon', 'client', 'cli', 'design', 'install']
+foreach suite : ['protocol', 'dsp', 'assets', 'engine', 'replay', 'daemon', 'client', 'cli', 'design', 'install', 'manual']
   subdir(suite)
 endforeach
 subdir('fuzz')
