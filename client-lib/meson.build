@@ -20,6 +20,7 @@ client_libs = both_libraries(
     'src/exchange.cpp',
     'src/fast_calls.cpp',
     'src/handles.cpp',
+    'src/handshake.cpp',
     'src/level.cpp',
     'src/mirror.cpp',
     'src/outcome.cpp',

@@ -28,7 +28,11 @@ private:
     void turn();
     void thinBacklog();
     void awaitWork();
+    void disconnect(const Error& cause);
+    void requeue(std::vector<Command> unanswered, const Error& cause);
+    void giveUp();
 
+    // handshake.cpp
     void dial();
     void advance();
     void welcome();
@@ -38,10 +42,7 @@ private:
     std::shared_ptr<Outcome> ask(std::deque<Command>& queue, Command command, Outcome::Reader reader = nullptr);
     std::shared_ptr<Outcome> askForState(std::deque<Command>& queue);
     void adoptState(Outcome& answer);
-    void disconnect(const Error& cause);
-    void requeue(std::vector<Command> unanswered, const Error& cause);
     void catchUp();
-    void giveUp();
 
     Session& session_;
     protocol::Hello hello_;

@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 #include "client-lib/link/socket_path.hpp"
-#include "client-lib/src/outcome.hpp"
+#include "client-lib/src/clock.hpp"
 #include "protocol/codec.hpp"
 
 namespace cued::detail {

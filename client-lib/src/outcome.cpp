@@ -1,16 +1,8 @@
 #include "client-lib/src/outcome.hpp"
 
-#include <algorithm>
-
 #include "client-lib/src/session.hpp"
 
 namespace cued::detail {
-
-Clock::time_point deadlineAfter(Duration timeout) {
-    constexpr Duration forever = std::chrono::years{10};
-    return Clock::now() +
-           std::chrono::ceil<Clock::duration>(std::min(std::max(Duration{}, timeout), forever));
-}
 
 Outcome::~Outcome() {
     if (!fault_ || collected_) return;
@@ -38,6 +30,11 @@ void Outcome::fail(const Error& fault) {
 void Outcome::dismiss() {
     const std::lock_guard guard{mutex_};
     collected_ = true;
+}
+
+void Outcome::orphan() {
+    dismiss();
+    fail({ErrorCode::noDaemon, "the client has gone"});
 }
 
 bool Outcome::ready() const {

@@ -5,14 +5,10 @@
 
 #include <cued/basics.hpp>
 
+#include "client-lib/src/clock.hpp"
 #include "protocol/json.hpp"
 
 namespace cued::detail {
-
-using Clock = std::chrono::steady_clock;
-
-// Saturates, so that a caller may pass any length of time.
-Clock::time_point deadlineAfter(Duration timeout);
 
 // What a future waits for: settled once by the library's thread, read by any.
 class Outcome {
@@ -32,6 +28,8 @@ public:
     void fail(const Error& fault);
     // Its failure is not worth reporting.
     void dismiss();
+    // Fails, unreported, because its client has gone.
+    void orphan();
 
     bool ready() const;
     bool waitFor(Duration timeout);

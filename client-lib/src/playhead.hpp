@@ -1,12 +1,6 @@
 #pragma once
 
-#include "client-lib/src/outcome.hpp"
-
 namespace cued::detail {
-
-inline double steadyMs() {
-    return Duration{Clock::now().time_since_epoch()}.count();
-}
 
 // Time that passes at a changing rate against another clock. It stands at 0 until it is given a rate.
 class Playhead {

@@ -61,6 +61,7 @@ void Roster::add(const std::shared_ptr<FadeRecord>& fade) {
 
 void Roster::add(const std::shared_ptr<NodeRecord>& node) {
     predict(protocol::RemoveNode{node->name});
+    node->madeBy = calls_.current;
     nodes_.emplace(node->name, node);
 }
 

@@ -65,6 +65,7 @@ private:
     double clockMsOf(const VoiceRecord& voice) const;
     void pace(VoiceRecord& voice) const;
     void predictStop(const Target& target);
+    void followDestroy();
     void followVoice(protocol::View event, Id self);
     void followFade(const FadeEnded& event, Id self);
     void adopt(VoiceRecord& voice, const protocol::VoiceState& state);

@@ -25,10 +25,15 @@ void Roster::follow(protocol::View event, Id self) {
         if (request->owner == self) endRequest(request->request, request->reason == RequestEnd::finished);
     } else if (const auto* changed = event.as<StageChanged>();
                changed != nullptr && changed->change == Change::destroyed) {
-        for (const Id id : takenIn(sources_)) sources_.retire(id);
+        followDestroy();
     } else {
         followVoice(event, self);
     }
+}
+
+void Roster::followDestroy() {
+    for (const Id id : takenIn(sources_)) sources_.retire(id);
+    std::erase_if(nodes_, [&](const auto& entry) { return entry.second->ended = taken(*entry.second); });
 }
 
 void Roster::followVoice(protocol::View event, Id self) {

@@ -64,10 +64,7 @@ public:
         auto outcome = std::make_shared<Outcome>(weak_from_this(), timeout, reader);
         Command command{.body = protocol::Message::of(std::move(op)), .outcome = outcome};
         call([&] { ring_.push(std::move(command)); });
-        if (command.outcome) {
-            outcome->dismiss();
-            outcome->fail({ErrorCode::noDaemon, "the client has gone"});
-        }
+        if (command.outcome) outcome->orphan();
         return outcome;
     }
 

@@ -280,4 +280,15 @@ TEST_CASE("a setter's bad value throws and changes nothing, and an unusual one s
     CHECK(game.errors.empty());
 }
 
+TEST_CASE("another client's destroy ends the game's sources and nodes") {
+    Game game;
+    const Source source = game.audio.addSource();
+    const Node node = game.audio.addNode("wind", "hum");
+    game.audio.sync();
+    game.wire().must(R"({"op":"destroy"})");
+    game.audio.sync();
+    CHECK_FALSE(source.exists());
+    CHECK_FALSE(node.exists());
+}
+
 }  // namespace cued::test
