@@ -45,6 +45,7 @@ public:
     void receiveSome();
     // A line that has already arrived, valid until the next receive.
     std::optional<std::string_view> bufferedLine();
+    bool hasBufferedLine() const { return received_.find('\n', searched_) != std::string::npos; }
 
     int fd() const { return socket_.get(); }
 

@@ -72,7 +72,7 @@ void Clients::takeRequests(ClientId id, Client& client) {
         const auto line = client.connection.nextLine();
         client.wantsInput = !line;
         if (!line) return;
-        handler_.onRequest(id, parse(*line));
+        handler_.onRequest(id, parse(*line), line->text);
         if (Clock::now() >= deadline) return;
     }
 }

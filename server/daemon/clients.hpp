@@ -21,7 +21,7 @@ public:
         // Runs `work`, within which the three calls below are made, and ends by calling flush().
         virtual void turn(const Task& work) = 0;
         virtual void onConnect(ClientId client) = 0;
-        virtual void onRequest(ClientId client, const protocol::Request& request) = 0;
+        virtual void onRequest(ClientId client, const protocol::Request& request, std::string_view line) = 0;
         virtual void onClose(ClientId client) = 0;
         // Its further requests must wait.
         virtual bool holding(ClientId client) const = 0;

@@ -52,7 +52,7 @@ private:
 
     // hosting.cpp: between the clients, the engine and the saved state.
     void onConnect(ClientId client) override;
-    void onRequest(ClientId client, const protocol::Request& request) override;
+    void onRequest(ClientId client, const protocol::Request& request, std::string_view line) override;
     void onClose(ClientId client) override;
     bool holding(ClientId client) const override;
     bool owes(ClientId client) const override;
@@ -103,6 +103,9 @@ private:
 
     std::unordered_map<ClientId, Peer> peers_;
     ClientId asking_ = 0;
+    // The request that the engine is applying, with the line that it came as.
+    protocol::View applying_;
+    std::string_view applyingLine_;
     std::optional<std::string> restoring_;
     bool inTurn_ = false;
     bool serving_ = false;
@@ -113,6 +116,7 @@ private:
     dsp::Frame settledAt_ = 0;
     Clock::time_point pollAt_ = Clock::time_point::max();
     Clock::time_point lastBusy_ = Clock::now();
+    Clock::time_point trimSamplesAt_;
     bool trimmed_ = false;
     // None after a signal, which may be a restart beneath a running game.
     std::optional<int> status_;

@@ -16,7 +16,7 @@ void Daemon::onConnect(ClientId client) {
     engine_.connect(client);
 }
 
-void Daemon::onRequest(ClientId client, const protocol::Request& request) {
+void Daemon::onRequest(ClientId client, const protocol::Request& request, std::string_view line) {
     if (handleOwnOp(client, request)) return;
     Peer& peer = peers_.at(client);
     asking_ = client;
@@ -26,7 +26,10 @@ void Daemon::onRequest(ClientId client, const protocol::Request& request) {
     if (const auto* bank = request.body.as<protocol::LoadBank>()) {
         banks_.load(client, *bank, request.id);
     } else {
+        applying_ = request.body;
+        applyingLine_ = line;
         engine_.apply(client, request);
+        applying_ = {};
     }
     if (hello) recallTweaks(engine_.stageOf(client));
     peer.onStage = true;
@@ -108,7 +111,8 @@ void Daemon::onEntry(const engine::Entry& entry) {
 }
 
 void Daemon::onLastingChange(std::string_view stage, protocol::View change) {
-    state_.onChange(stage, change);
+    const bool asSent = change.shape == applying_.shape && change.data == applying_.data;
+    state_.onChange(stage, change, asSent ? applyingLine_ : std::string_view{});
     banks_.onChange(stage, change);
     if (!restoring_) tweaks_.onChange(stage, change);
 }

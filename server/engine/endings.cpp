@@ -93,6 +93,7 @@ void withdraw(Core& core, Voice& voice) {
     Stage& stage = *voice.stage;
     voice.stopping = true;
     freeName(core, voice);
+    stage.tempoVoices.erase(voice.live.serial);
     if (voice.shared) {
         const auto joinable = stage.sharedVoices.find({voice.cue.get(), voice.channel.get()});
         if (joinable != stage.sharedVoices.end() && joinable->second == &voice)
@@ -117,7 +118,6 @@ void onEnded(Core& core, Voice& voice, const mixer::Notice& notice) {
     detachFade(voice);
     retireOldSounds(core, voice);
 
-    std::erase(stage.tempoVoices, &voice);
     stage.directVoices -= voice.countedDirect ? 1 : 0;
     strikeOff(voice.cue->voices, &Voice::cueIndex, voice);
     strikeOff(voice.channel->voices, &Voice::channelIndex, voice);
@@ -175,8 +175,10 @@ void tellMirrors(Core& core, Voice& voice, const Changes& changes, ClientId by) 
 void announceStart(Core& core, Voice& voice) {
     if (!voice.started) return;
     const double startMs = core.clockMs(*voice.stage, voice.start);
-    for (Handle& handle : voice.handles()) {
-        if (std::exchange(handle.announced, true)) continue;
+    const std::span<Handle> handles = voice.handles();
+    for (Handle& handle :
+         std::span{std::ranges::partition_point(handles, &Handle::announced), handles.end()}) {
+        handle.announced = true;
         core.emit(*voice.stage,
                   VoiceStarted{.voice = handle.number,
                                .cue = voice.cue->name(),

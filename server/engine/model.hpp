@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <list>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -116,7 +117,7 @@ struct Shared {
         Id number = 0;
         bool released = false;
     };
-    std::vector<Request> requests;
+    std::list<Request> requests;
     std::vector<Handle> handles;
     bool once = false;
 };
@@ -228,7 +229,7 @@ struct Stage {
         sharedVoices;  // never walked: its order is no one's
 
     std::vector<std::unique_ptr<Voice>> voices;
-    std::vector<Voice*> tempoVoices;  // oldest first
+    std::map<std::int64_t, Voice*> tempoVoices;  // by serial, so the oldest is first
     std::shared_ptr<const Spatial> lastSpatial = std::make_shared<const Spatial>();
     // Voices' old sounds, oldest first, while the mixer may still be playing them.
     std::unordered_map<const Voice*, std::vector<std::shared_ptr<const dsp::Sound>>> swappedOut;
@@ -256,6 +257,7 @@ struct Pending {
 struct Client {
     struct Share {
         Voice* voice = nullptr;
+        std::list<Shared::Request>::iterator request;
         double fadeOutMs = 0;
     };
     struct Upload {

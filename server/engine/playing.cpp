@@ -36,8 +36,8 @@ Voice* leaderFor(const Stage& stage, const PlayOptions& options, Voice* fallback
     }
     if (!options.alignTo && fallback != nullptr && fallback->cue->options.bpm) return fallback;
     // The oldest that is still going: whatever joined it is already in step.
-    for (Voice* voice : stage.tempoVoices) {
-        const bool givenUp = voice->stopping || (voice->named && voice->cue->loop != voice);
+    for (const auto& [serial, voice] : stage.tempoVoices) {
+        const bool givenUp = voice->named && voice->cue->loop != voice;
         if (!givenUp && (!options.alignTo || voice->cue->name() == *options.alignTo)) return voice;
     }
     return nullptr;
@@ -76,6 +76,8 @@ Launch planPlay(Call& call, const protocol::Play& op, Voice* outgoing = nullptr,
     if (op.voice && call.client.handles.contains(*op.voice)) {
         throw Error{ErrorCode::conflict, "voice " + std::to_string(*op.voice) + " has not ended yet"};
     }
+    if (op.voice && call.client.handles.size() >= limits::voices)
+        refuseOverLimit("voices on a connection", limits::voices);
     if (op.cue) return planFor(call, cueToPlay(call, *op.cue), op.options, outgoing, channel);
     std::vector<Launch> plans;
     plans.reserve(op.oneOf.size());
@@ -203,8 +205,9 @@ void handle(Call& call, const protocol::Acquire& op) {
     const Launch plan = planPlay(call, op.play);
     announcePlay<CuePlayed>(call, plan);
     Voice& voice = joinShared(call, plan, true);
-    voice.shared->requests.push_back({call.client.id, op.request});
-    call.client.shares[op.request] = {&voice, op.fadeOutMs};
+    auto& requests = voice.shared->requests;
+    call.client.shares[op.request] = {&voice, requests.insert(requests.end(), {call.client.id, op.request}),
+                                      op.fadeOutMs};
     call.client.numbersThings = true;
     giveHandle(call, voice, op.play.voice);
 }
@@ -216,16 +219,14 @@ void handle(Call& call, const protocol::Release& op) {
 void releaseShare(Core& core, Client& client, Id request, std::optional<double> fadeOutMs) {
     const auto found = client.shares.find(request);
     if (found == client.shares.end() || found->second.voice->stopping) return;
-    const auto [voice, defaultFadeMs] = found->second;
+    const auto [voice, listed, defaultFadeMs] = found->second;
     auto& requests = voice->shared->requests;
     if (requests.size() == 1 && !voice->shared->once) {
         requests.front().released = true;
         stopVoice(core, *voice, fadeOutMs.value_or(defaultFadeMs));
         return;
     }
-    std::erase_if(requests, [&](const Shared::Request& each) {
-        return each.owner == client.id && each.number == request;
-    });
+    requests.erase(listed);
     client.shares.erase(found);
     core.afterBlock(
         [&core, stage = voice->stage, event = RequestEnded{request, RequestEnd::released, client.id}](Frame) {

@@ -125,7 +125,9 @@ void dropHandles(Core& core, Client& client) {
         const Client* owner = core.findClient(handle.owner);
         return owner != nullptr && owner->handles.contains(handle.number);
     };
+    std::unordered_set<const Voice*> sharedSeen;
     for (const auto& [number, voice] : handles) {
+        if (voice->shared && !sharedSeen.insert(voice).second) continue;
         // A paused one-shot that no one can resume would never end.
         if (!voice->loop && !voice->asked.paused) continue;
         if (std::ranges::any_of(voice->handles(), stillOwned)) continue;

@@ -232,7 +232,7 @@ Voice& launch(Core& core, Stage& stage, const Launch& launch) {
     growLists(core, stage);
     supplyStrips(core, stage);
     if (voice.tuning.send > 0) needReverb(core, stage);
-    if (voice.cue->options.bpm && !voice.stopping) stage.tempoVoices.push_back(&voice);
+    if (voice.cue->options.bpm && !voice.stopping) stage.tempoVoices[voice.live.serial] = &voice;
     rememberPlay(core, stage, entry, &voice);
     core.mixer.post(
         [live = &stage.live, &voice, timing = launch.timing] { live->start(voice.live, timing); });

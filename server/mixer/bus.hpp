@@ -15,11 +15,12 @@ struct Bus {
 
     // Only a bus with a fade or a blend under way is stepped.
     Bus* nextMoving = nullptr;
-    bool moving = false;
+    Bus** movingLink = nullptr;  // what points at it in that list, if it is there
     Level volumeStep;
     Level snapshotStep;
 
-    Frame lastHeard = -1;  // the last block in which a voice on it, or below it, sounded
+    Frame lastHeard = -1;    // the last block in which a voice on it, or below it, sounded
+    Frame lastStopped = -1;  // the last block in which a fade ended by stopping its voices
 
     // Its volume times its parents': the part of its gain that decides whether a voice is worth mixing.
     float audibility() const {
@@ -27,15 +28,16 @@ struct Bus {
     }
     bool silenced() const { return muted || (parent != nullptr && parent->silenced()); }
     float duckGain() const { return parent == nullptr ? ducked.to : ducked.to * parent->duckGain(); }
-    bool within(const Bus& other) const {
-        return this == &other || (parent != nullptr && parent->within(other));
+    bool stopsIn(const Block& block) const {
+        return lastStopped == block.start || (parent != nullptr && parent->stopsIn(block));
     }
 
     // All of its gain, worked out once a block.
     const Level& level(const Block& block) {
         if (levelFor_ != block.start) {
             levelFor_ = block.start;
-            level_ = moving ? volumeStep * snapshotStep : Level{volume.value() * snapshot.value()};
+            level_ =
+                movingLink != nullptr ? volumeStep * snapshotStep : Level{volume.value() * snapshot.value()};
             level_ = muted ? Level{0} : level_ * ducked;
             if (parent != nullptr) level_ = level_ * parent->level(block);
         }

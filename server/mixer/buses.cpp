@@ -4,6 +4,15 @@
 #include "server/mixer/stage.hpp"
 
 namespace cued::mixer {
+namespace {
+
+void stopMoving(Bus& bus) {
+    if (bus.movingLink == nullptr) return;
+    if (bus.nextMoving != nullptr) bus.nextMoving->movingLink = bus.movingLink;
+    *std::exchange(bus.movingLink, nullptr) = bus.nextMoving;
+}
+
+}  // namespace
 
 void Stage::fade(Bus& bus, Fade& fade, const Timing& timing) {
     bus.volume.begin(fade, startFrame(timing), block_);
@@ -16,35 +25,37 @@ void Stage::blend(Bus& bus, float snapshotGain, Frame frames) {
 }
 
 void Stage::keepMoving(Bus& bus) {
-    if (!std::exchange(bus.moving, true)) bus.nextMoving = std::exchange(movingBuses_, &bus);
+    if (bus.movingLink != nullptr) return;
+    bus.movingLink = &movingBuses_;
+    bus.nextMoving = std::exchange(movingBuses_, &bus);
+    if (bus.nextMoving != nullptr) bus.nextMoving->movingLink = &bus.nextMoving;
 }
 
 void Stage::forget(Bus& bus) {
     bus.volume.cancel(block_);
-    if (!std::exchange(bus.moving, false)) return;
-    Bus** link = &movingBuses_;
-    while (*link != &bus) link = &(*link)->nextMoving;
-    *link = bus.nextMoving;
+    stopMoving(bus);
 }
 
 void Stage::stepBuses() {
-    for (Bus** link = &movingBuses_; *link != nullptr;) {
-        Bus& bus = **link;
-        if (bus.volume.fade() == nullptr && bus.snapshot.left() == 0) {
-            bus.moving = false;
-            *link = bus.nextMoving;
+    bool anyStopped = false;
+    for (Bus* bus = movingBuses_; bus != nullptr; bus = bus->nextMoving) {
+        if (bus->volume.fade() == nullptr && bus->snapshot.left() == 0) {
+            stopMoving(*bus);
             continue;
         }
-        const auto [level, stopped] = bus.volume.step(block_, rules_.timeScale);
-        bus.volumeStep = level;
-        if (stopped) stopAllOn(bus);
-        bus.snapshotStep = bus.snapshot.step(0, block_.frames);
-        link = &bus.nextMoving;
+        const auto [level, stopped] = bus->volume.step(block_, rules_.timeScale);
+        bus->volumeStep = level;
+        bus->snapshotStep = bus->snapshot.step(0, block_.frames);
+        if (stopped) bus->lastStopped = block_.start;
+        anyStopped = anyStopped || stopped;
     }
+    if (anyStopped) stopVoicesOnStoppedBuses();
 }
 
-void Stage::stopAllOn(const Bus& bus) {
-    const auto onBus = [&](const Voice& voice) { return voice.source == &bus || voice.channel->within(bus); };
+void Stage::stopVoicesOnStoppedBuses() {
+    const auto onBus = [&](const Voice& voice) {
+        return (voice.source != nullptr && voice.source->stopsIn(block_)) || voice.channel->stopsIn(block_);
+    };
     for (auto* list : {&lists_.dozing, &lists_.suspended}) {
         for (std::size_t i = list->size(); i-- > 0;) {
             if (Voice& voice = *(*list)[i].voice; onBus(voice)) rouse(voice);

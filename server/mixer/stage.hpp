@@ -156,7 +156,7 @@ private:
     // buses.cpp
     void keepMoving(Bus& bus);
     void stepBuses();
-    void stopAllOn(const Bus& bus);
+    void stopVoicesOnStoppedBuses();
     void stepDucks();
     // admission.cpp
     void admit(Voice& voice);

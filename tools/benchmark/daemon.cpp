@@ -1,100 +1,52 @@
 // A real cued on a private socket, with the null output.
+#include <sched.h>
+
 #include <algorithm>
 #include <cstdio>
-#include <fstream>
 #include <thread>
 
-#include "client-lib/link/spawn.hpp"
 #include "protocol/wire.hpp"
+#include "tools/benchmark/live_daemon.hpp"
 #include "tools/benchmark/scene.hpp"
 
 namespace cued::bench {
 namespace {
 
-using WallClock = std::chrono::steady_clock;
-constexpr link::Timeout daemonPatience{20'000};
-
-double medianMicroseconds(int runs, const std::function<void()>& work) {
-    std::vector<double> times;
-    for (int run = 0; run < runs; ++run) {
-        const auto start = WallClock::now();
-        work();
-        times.push_back(std::chrono::duration<double, std::micro>{WallClock::now() - start}.count());
-    }
-    std::ranges::sort(times);
-    return times[times.size() / 2];
+// Thread 0 is the caller's.
+void keepOn(pid_t thread, const cpu_set_t& cores) {
+    if (sched_setaffinity(thread, sizeof cores, &cores) != 0)
+        throw std::runtime_error("cannot choose a core");
 }
 
-class LiveDaemon {
-public:
-    LiveDaemon() : LiveDaemon{start()} {}
+cpu_set_t only(int core) {
+    cpu_set_t cores{};
+    CPU_SET(core, &cores);
+    return cores;
+}
 
-    void send(std::string_view lines) { connection_.send(lines, daemonPatience); }
-
-    void ask(std::string_view request) {
-        send(request);
-        const std::string reply = connection_.receive(daemonPatience).value();
-        if (reply.find(R"("ok":true)") == std::string::npos) throw std::runtime_error("cued said " + reply);
-    }
-
-    // Of the control thread, which is the process's first, or of them all.
-    double cpuSeconds(bool controlOnly) const {
-        double nanoseconds = 0;
-        for (const auto& task : std::filesystem::directory_iterator{process_ / "task"}) {
-            double own = 0;
-            std::ifstream{task.path() / "schedstat"} >> own;
-            if (!controlOnly || task.path().filename() == process_.filename()) nanoseconds += own;
-        }
-        return nanoseconds / 1e9;
-    }
-
-    double residentMb() const {
-        double pages = 0;
-        std::ifstream{process_ / "statm"} >> pages >> pages;
-        return pages * static_cast<double>(getpagesize()) / 1e6;
-    }
-
-private:
-    static link::Spawned start() {
-        static int started = 0;
-        const auto socket = std::filesystem::temp_directory_path() /
-                            ("cued-bench-" + std::to_string(getpid()) + "-" + std::to_string(++started));
-        return link::spawn({.socket = socket,
-                            .program = CUED_PROGRAM,
-                            .arguments = {"--output", "null"},
-                            .isPrivate = true});
-    }
-
-    explicit LiveDaemon(link::Spawned spawned)
-        : lifeline_{std::move(spawned.lifeline)},
-          connection_{std::move(spawned.connection)},
-          process_{"/proc/" + std::to_string(link::peerOf(connection_.fd()).pid)} {
-        ask(R"({"op":"hello","stage":"bench","events":[],"id":1})");
-    }
-
-    link::Descriptor lifeline_;
-    link::LineConnection connection_;
-    std::filesystem::path process_;
-};
-
-void measureRoundTrip(LiveDaemon& daemon) {
+// Waking another core is most of an echo's time, so both are held to the same placing.
+void measureRoundTrip(LiveDaemon& daemon, int farCore) {
     constexpr std::string_view request = R"({"op":"looping","cue":"tone","id":1})";
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        throw std::runtime_error("no socket pair");
-    const std::jthread echo{[far = link::Descriptor{ends[1]}] {
+    cpu_set_t anywhere{};
+    sched_getaffinity(0, sizeof anywhere, &anywhere);
+    auto ends = socketPair();
+    keepOn(daemon.process(), only(farCore));
+    keepOn(0, only(farCore));
+    const std::jthread echo{[far = std::move(ends.second)] {
         char bytes[256];
         for (ssize_t size = 0; (size = read(far.get(), bytes, sizeof bytes)) > 0;)
             send(far.get(), bytes, size, 0);
     }};
-    link::LineConnection near{link::Descriptor{ends[0]}};
+    keepOn(0, only(0));
+    link::LineConnection near{std::move(ends.first)};
     const double bare = medianMicroseconds(3000, [&] {
         near.send(request, daemonPatience);
         near.receive(daemonPatience).value();
     });
     const double real = medianMicroseconds(3000, [&] { daemon.ask(request); });
-    std::printf("  request to reply, median   %7.1f us, %.2f times a bare echo's %.1f\n", real, real / bare,
-                bare);
+    for (const pid_t thread : {0, daemon.process()}) keepOn(thread, anywhere);
+    std::printf("  request to reply, %-9s%7.1f us, %.2f times a bare echo's %.1f\n",
+                farCore == 0 ? "one core" : "two cores", real, real / bare, bare);
 }
 
 // The least of five runs of the control thread's time for `lines`.
@@ -110,11 +62,16 @@ double controlSecondsFor(LiveDaemon& daemon, const std::string& lines) {
 
 void measurePlace(LiveDaemon& daemon) {
     constexpr int count = 100'000;
-    daemon.send(R"({"op":"loop","cue":"tone","at":[1,0,0]})");
-    std::string lines;
-    for (int line = 0; line < count; ++line) {
-        lines += R"({"op":"place","cue":"tone","at":[)" + std::to_string(line % 100) + ".25,1.5,-2.75]}\n";
+    constexpr int loops = 100;
+    const auto cue = [](int number) { return R"("cue":"loop)" + std::to_string(number % loops) + '"'; };
+    for (int loop = 0; loop < loops; ++loop) {
+        daemon.send(R"({"op":"define","spec":{"freq":440,"durationMs":100},)" + cue(loop) + '}');
+        daemon.send(R"({"op":"loop","at":[1,0,0],)" + cue(loop) + '}');
     }
+    std::string lines;
+    for (int line = 0; line < count; ++line)
+        lines +=
+            R"({"op":"place",)" + cue(line) + R"(,"at":[)" + std::to_string(line % 97) + ".25,1.5,-2.75]}\n";
     std::printf("  a place line among many    %7.0f ns\n", controlSecondsFor(daemon, lines) / count * 1e9);
 }
 
@@ -137,6 +94,29 @@ void measureMove(LiveDaemon& daemon) {
                 controlSecondsFor(daemon, lines) / count / voices * 1e9);
 }
 
+// A voice:started is sent once its block has been rendered, so this errs on the long side.
+void measureFirstSample(const LiveDaemon& daemon) {
+    Client audio{daemon.clientOptions()};
+    int round = 0;
+    std::vector<double> waits(201);
+    for (double& wait : waits) {
+        // At any point in the block.
+        std::this_thread::sleep_for(std::chrono::microseconds{++round * 733 % 5333});
+        wait = medianMicroseconds(1, [&] {
+            const Voice voice = audio.start("tone");
+            for (; !voice.startMs(); audio.poll()) std::this_thread::sleep_for(std::chrono::microseconds{20});
+        });
+    }
+    std::ranges::sort(waits);
+    std::printf("  call to first sample       %7.1f ms median, %.1f at worst\n",
+                waits[waits.size() / 2] / 1000, waits.back() / 1000);
+}
+
+void measureCuectl(const LiveDaemon& daemon) {
+    std::printf("  cuectl play, median        %7.1f ms\n",
+                medianMicroseconds(51, [&] { Cuectl{daemon, {"play", "tone"}}.wait(); }) / 1000);
+}
+
 void measureIdle() {
     const LiveDaemon daemon;
     constexpr std::chrono::seconds span{3};
@@ -152,9 +132,13 @@ void runDaemon() {
                 medianMicroseconds(9, [] { const LiveDaemon daemon; }) / 1000);
     LiveDaemon daemon;
     daemon.ask(R"({"op":"define","cue":"tone","spec":{"freq":440,"durationMs":100},"id":1})");
-    measureRoundTrip(daemon);
-    measurePlace(daemon);
-    measureMove(daemon);
+    for (const int farCore : {0, 1}) {
+        if (wanted("request to reply")) measureRoundTrip(daemon, farCore);
+    }
+    if (wanted("call to first sample")) measureFirstSample(daemon);
+    if (wanted("cuectl play")) measureCuectl(daemon);
+    if (wanted("a place line")) measurePlace(daemon);
+    if (wanted("a packed move")) measureMove(daemon);
 }
 
 const Scene daemonScene("daemon", "start-up, replies and the control thread's CPU, over a real socket",

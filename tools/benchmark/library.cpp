@@ -9,24 +9,19 @@
 #include <cued/client.hpp>
 
 #include "tools/benchmark/driver.hpp"
+#include "tools/benchmark/live_daemon.hpp"
 #include "tools/benchmark/player.hpp"
 #include "tools/benchmark/scene.hpp"
 
 namespace cued::bench {
 namespace {
 
-using FrameClock = std::chrono::steady_clock;
-
 constexpr int callsPerFrame = 1000;
 
 // A game whose stage has the benchmark's clips. A refusal throws from poll().
 struct BenchGame {
     BenchGame()
-        : audio{{.stage = "bench",
-                 .socket = std::filesystem::temp_directory_path() / "cued-bench",
-                 .daemon = DaemonUse::own,
-                 .daemonProgram = CUED_PROGRAM,
-                 .daemonArguments = {"--output", "null"}}},
+        : audio{daemon.clientOptions()},
           onError{audio.onError([](const Error& error) { throw Error{error}; })} {
         for (int number = 0; number < clipCount; ++number) {
             audio.registerSound("clip" + std::to_string(number), Buffer::ofSamples(clip(number), rate)).get();
@@ -45,6 +40,7 @@ struct BenchGame {
         return voices;
     }
 
+    LiveDaemon daemon;
     Client audio;
     Subscription onError;
 };
@@ -60,9 +56,9 @@ double nanosecondsEach(int count, Round round) {
 
 template <class Call>
 double secondsOfCalls(int count, Call call) {
-    const auto start = FrameClock::now();
+    const auto start = WallClock::now();
     for (int i = 0; i < count; ++i) call(i);
-    return std::chrono::duration<double>{FrameClock::now() - start}.count();
+    return std::chrono::duration<double>{WallClock::now() - start}.count();
 }
 
 // Each round is one frame, which the daemon takes before the next begins.
@@ -109,7 +105,6 @@ void runCalls() {
 
 void measureLive(int count) {
     constexpr int frames = 300;
-    constexpr std::chrono::microseconds frameLength{16'667};
     BenchGame game;
     Client& audio = game.audio;
     audio.configure({.voiceBudget = count});
@@ -117,7 +112,7 @@ void measureLive(int count) {
     std::this_thread::sleep_for(std::chrono::milliseconds{500});
     const Stats before = audio.stats().get();
     double callSeconds = 0;
-    auto due = FrameClock::now();
+    auto due = WallClock::now();
     for (int number = 0; number < frames; ++number) {
         std::this_thread::sleep_until(due += frameLength);
         audio.poll();
@@ -145,7 +140,7 @@ void runRegister() {
     const std::vector<Voice> voices = game.startLoops(100);
     const Buffer buffer = Buffer::ofSamples(std::vector<float>(25'000'000, 0.25F), rate, 2);
     const Stats before = audio.stats().get();
-    const auto start = FrameClock::now();
+    const auto start = WallClock::now();
     Pending upload;
     double slowest = secondsOfCalls(1, [&](int) { upload = audio.registerSound("big", buffer); });
     while (!upload.waitFor(Duration{16})) {
@@ -156,7 +151,7 @@ void runRegister() {
                            }));
     }
     upload.get();
-    const double elapsedMs = Duration{FrameClock::now() - start}.count();
+    const double elapsedMs = Duration{WallClock::now() - start}.count();
     std::printf("  playable after %.0f ms, with %lld underruns; the slowest frame's calls took %.0f us\n",
                 elapsedMs, static_cast<long long>(audio.stats().get().underruns - before.underruns),
                 slowest * 1e6);

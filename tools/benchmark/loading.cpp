@@ -8,12 +8,13 @@
 #include <climits>
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
 #include <random>
 #include <stdexcept>
 
+#include "server/assets/lasting_memory.hpp"
 #include "server/assets/library.hpp"
 #include "tools/benchmark/scene.hpp"
+#include "tools/cli/scratch_folder.hpp"
 
 namespace cued::bench {
 namespace {
@@ -39,9 +40,7 @@ constexpr std::array effectKinds{
 // Decaying bursts of 0.05 to 0.45 seconds, all different, in a folder that goes with them.
 class Effects {
 public:
-    explicit Effects(const EffectKind& kind)
-        : folder_(std::filesystem::temp_directory_path() / "cued-bench-XXXXXX") {
-        if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("cannot create " + folder_);
+    explicit Effects(const EffectKind& kind) {
         std::minstd_rand random(1);
         std::uniform_real_distribution<float> noise(-0.5F, 0.5F);
         for (int effect = 0; effect < effectCount; ++effect) {
@@ -49,20 +48,16 @@ public:
             std::vector<float> samples(static_cast<std::size_t>(frames) * kind.channels);
             float gain = 1;
             for (float& sample : samples) sample = noise(random) * (gain *= 0.9999F);
-            paths_.push_back(folder_ + "/" + std::to_string(effect));
+            paths_.push_back(folder_.path() / std::to_string(effect));
             SndfileHandle(paths_.back(), SFM_WRITE, kind.format, kind.channels, kind.rate)
                 .write(samples.data(), std::ssize(samples));
         }
-    }
-    ~Effects() {
-        std::error_code ignored;
-        std::filesystem::remove_all(folder_, ignored);
     }
 
     const std::vector<std::string>& paths() const { return paths_; }
 
 private:
-    std::string folder_;
+    cli::ScratchFolder folder_;
     std::vector<std::string> paths_;
 };
 
@@ -94,6 +89,11 @@ struct LoadedBySdl {
     double frames = 0;
 };
 
+void trim() {
+    malloc_trim(0);
+    assets::trimLastingMemory();
+}
+
 // A process's first load pays for fresh pages. A later one may get back what the allocator has kept.
 void raceLoading(const EffectKind& kind, const Effects& effects, bool first) {
     std::optional<LoadedByCued> ours;
@@ -105,9 +105,9 @@ void raceLoading(const EffectKind& kind, const Effects& effects, bool first) {
         if (std::abs(loaded->frames / frames - 1) > 0.01)
             throw std::runtime_error("the two loaded different lengths");
         loaded.reset();
-        if (first) malloc_trim(0);
+        if (first) trim();
     };
-    malloc_trim(0);
+    trim();
     const std::vector<double> seconds = bestSeconds(
         std::array<std::function<void()>, 4>{[&] { ours.emplace(effects); }, [&] { unload(ours); },
                                              [&] { theirs.emplace(effects); }, [&] { unload(theirs); }});

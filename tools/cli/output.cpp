@@ -63,6 +63,12 @@ bool takesColour(std::FILE* stream) {
     return (refusal == nullptr || *refusal == '\0') && !dumb && isatty(fileno(stream)) != 0;
 }
 
+void writeNow(std::FILE* stream, const std::string& text) {
+    const bool written = std::fputs(text.c_str(), stream) >= 0 && std::fflush(stream) == 0;
+    if (!written && stream == stdout)
+        throw std::system_error{errno, std::generic_category(), "cannot write to standard output"};
+}
+
 void writeLine(std::FILE* stream, const std::vector<Text>& parts) {
     static constexpr std::array codes{"", "1", "2", "32", "33", "31", "36"};
     const bool coloured = takesColour(stream);
@@ -72,10 +78,7 @@ void writeLine(std::FILE* stream, const std::vector<Text>& parts) {
         line += coloured && style != Style::plain ? fmt::format("\x1b[{}m{}\x1b[0m", code, harmless(text))
                                                   : harmless(text);
     }
-    line += '\n';
-    const bool written = std::fputs(line.c_str(), stream) >= 0 && std::fflush(stream) == 0;
-    if (!written && stream == stdout)
-        throw std::system_error{errno, std::generic_category(), "cannot write to standard output"};
+    writeNow(stream, line + '\n');
 }
 
 std::string nestedText(protocol::Json value) {
@@ -137,6 +140,12 @@ void printError(std::string_view message) {
 
 void printJson(std::string_view json) {
     print(json);
+}
+
+void printJson(const std::vector<std::string>& lines) {
+    std::string text;
+    for (const std::string& line : lines) text.append(harmless(line)).push_back('\n');
+    writeNow(stdout, text);
 }
 
 void printJson(protocol::Json value) {

@@ -36,6 +36,7 @@ void printError(std::string_view message);
 
 // One line of JSON on stdout.
 void printJson(std::string_view json);
+void printJson(const std::vector<std::string>& lines);
 void printJson(protocol::Json value);
 void printJson(protocol::View value);
 

@@ -67,6 +67,8 @@ public:
                     "the daemon did not answer in " + durationText(static_cast<double>(patience.count()))};
     }
 
+    bool hasLine() const { return !kept_.empty() || link_.hasBufferedLine(); }
+
     std::optional<std::string> nextLine(Clock::time_point deadline) {
         if (!kept_.empty()) {
             std::string line = std::move(kept_.front());
@@ -190,11 +192,19 @@ protocol::Json Session::exchange(protocol::View op) {
     throw Error{cause.code, cause.message};
 }
 
+std::optional<std::string> Session::nextLine(Clock::time_point deadline) {
+    return withConnection([&](Connection& connection) { return connection.nextLine(deadline); });
+}
+
 std::optional<Event> Session::nextEvent(Clock::time_point deadline) {
-    auto line = withConnection([&](Connection& connection) { return connection.nextLine(deadline); });
+    auto line = nextLine(deadline);
     if (!line) return std::nullopt;
     auto message = protocol::readEvent(event_.parse(*line));
     return Event{std::move(*line), std::move(message).value_or(protocol::Message{})};
+}
+
+bool Session::hasLine() const {
+    return connection_ && connection_->hasLine();
 }
 
 void Session::sendRaw(std::string_view line) {

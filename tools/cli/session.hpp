@@ -66,7 +66,11 @@ public:
 
     // Nothing at the deadline, or once interrupted() is true. A deadline in the past only looks.
     std::optional<Event> nextEvent(Clock::time_point deadline = Clock::time_point::max());
-    // Sends a line as it is. Its reply comes through nextEvent(), with no message.
+    // The same, unread.
+    std::optional<std::string> nextLine(Clock::time_point deadline);
+    // True if the next line has already been read from the socket.
+    bool hasLine() const;
+    // Sends lines as they are. Their replies come through nextLine().
     void sendRaw(std::string_view line);
     // To poll() beside a keyboard, once nextEvent() has nothing more. -1 while not connected.
     int descriptor() const;

@@ -57,15 +57,23 @@ class Relay {
 public:
     explicit Relay(Session& session) : session_{session} {}
 
-    void send(std::string_view line) {
-        const auto request = protocol::readRequest(document_, line);
-        if (needsStage(request.body) && !std::exchange(onStage_, true) &&
-            request.body.as<protocol::Hello>() == nullptr) {
-            session_.join({.events = {{"*"}}});
+    void send(const std::vector<std::string>& lines) {
+        std::string unsent;
+        const auto flush = [&] {
+            if (!unsent.empty()) session_.sendRaw(std::exchange(unsent, {}));
+        };
+        for (const std::string& line : lines) {
+            const auto request = protocol::readRequest(document_, line);
+            if (needsStage(request.body) && !std::exchange(onStage_, true) &&
+                request.body.as<protocol::Hello>() == nullptr) {
+                flush();
+                session_.join({.events = {{"*"}}});
+            }
+            quitting_ = quitting_ || request.body.as<protocol::Quit>() != nullptr;
+            if (!request.id.empty()) unanswered_.insert(request.id);
+            unsent.append(unsent.empty() ? "" : "\n").append(line);
         }
-        quitting_ = quitting_ || request.body.as<protocol::Quit>() != nullptr;
-        if (!request.id.empty()) unanswered_.insert(request.id);
-        session_.sendRaw(line);
+        flush();
         if (!quitting_) printArrived();
     }
 
@@ -74,18 +82,17 @@ public:
             pollfd sources[] = {{input.descriptor(), POLLIN, 0}, {session_.descriptor(), POLLIN, 0}};
             poll(sources, 2, -1);
             if (sources[1].revents != 0) printArrived();
-            if (sources[0].revents == 0) continue;
-            for (const std::string& line : input.readLines()) send(line);
+            if (sources[0].revents != 0) send(input.readLines());
         }
     }
 
     Exit finish() {
         // A request that succeeds may be silent, so one last reply shows that all have been heard.
-        if (!quitting_) send(fmt::format(R"({{"op":"{}","id":{}}})", onStage_ ? "sync" : "status", lastId));
+        if (!quitting_) send({fmt::format(R"({{"op":"{}","id":{}}})", onStage_ ? "sync" : "status", lastId)});
         while (!unanswered_.empty()) {
-            const auto line = session_.nextEvent(Session::Clock::now() + std::chrono::minutes{10});
+            const auto line = session_.nextLine(Session::Clock::now() + std::chrono::minutes{10});
             if (!line) throw Error{ErrorCode::timeout, "the daemon did not answer"};
-            show(line->line);
+            if (noteForShowing(*line)) printJson(*line);
         }
         return refused_ ? Exit::refused : Exit::done;
     }
@@ -94,16 +101,22 @@ private:
     static constexpr std::string_view lastId = R"("cuectl send")";
 
     void printArrived() {
-        while (const auto line = session_.nextEvent(Session::Clock::time_point{})) show(line->line);
+        std::vector<std::string> lines;
+        while (auto line = session_.nextLine(Session::Clock::time_point{})) {
+            if (noteForShowing(*line)) lines.push_back(std::move(*line));
+            if (!session_.hasLine()) printJson(std::exchange(lines, {}));
+        }
     }
 
-    void show(std::string_view line) {
+    // False for the reply to this verb's own last request.
+    bool noteForShowing(std::string_view line) {
+        if (line.starts_with(R"({"event":)")) return true;
         const auto json = document_.parse(line);
         refused_ = refused_ || json.find("error");
         std::string id;
         if (const auto given = json.find("id")) protocol::writeJson(id, *given);
         if (const auto asked = unanswered_.find(id); asked != unanswered_.end()) unanswered_.erase(asked);
-        if (id != lastId) printJson(line);
+        return id != lastId;
     }
 
     Session& session_;
@@ -116,10 +129,11 @@ private:
 
 Exit sendLines(const Arguments& arguments, Session& session) {
     Relay relay{session};
-    for (std::string line : arguments.all("line")) {
-        std::ranges::replace(line, '\n', ' ');  // an argument is one request, however it is laid out
-        relay.send(line);
-    }
+    const auto given = arguments.all("line");
+    std::vector<std::string> lines{given.begin(), given.end()};
+    // An argument is one request, however it is laid out.
+    for (std::string& line : lines) std::ranges::replace(line, '\n', ' ');
+    if (!lines.empty()) relay.send(lines);
     if (!arguments.has("line")) relay.sendAll(Input{"-"});
     return relay.finish();
 }
@@ -142,7 +156,7 @@ Exit sendBatch(const Arguments& arguments, Session& session) {
         for (const std::string& line : input.readLines()) add(line);
     }
     Relay relay{session};
-    relay.send(R"({"op":"batch","ops":[)" + ops + "]}");
+    relay.send({R"({"op":"batch","ops":[)" + ops + "]}"});
     return relay.finish();
 }
 

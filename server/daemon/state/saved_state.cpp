@@ -19,9 +19,13 @@ constexpr std::size_t weightBeforeRewrite = std::size_t{512} << 10;
 constexpr std::size_t loadWeight = std::size_t{32} << 10;
 constexpr std::chrono::seconds saveRetry{1};
 
-std::size_t appendWeighed(std::string& lines, protocol::View request) {
+std::size_t appendWeighed(std::string& lines, protocol::View request, std::string_view line = {}) {
     const std::size_t before = lines.size();
-    appendRequestLine(lines, request);
+    if (line.empty()) {
+        appendRequestLine(lines, request);
+    } else {
+        lines.append(line).push_back('\n');
+    }
     const bool decodes =
         request.as<protocol::Load>() != nullptr || request.as<protocol::ApplyBank>() != nullptr;
     return lines.size() - before + (decodes ? loadWeight : 0);
@@ -68,9 +72,9 @@ SavedState::Journal& SavedState::changing(std::string_view stage) {
     return found->second;
 }
 
-void SavedState::onChange(std::string_view stage, protocol::View change) {
+void SavedState::onChange(std::string_view stage, protocol::View change, std::string_view line) {
     Journal& journal = changing(stage);
-    if (journal.file) journal.appendedWeight += appendWeighed(journal.unsaved, change);
+    if (journal.file) journal.appendedWeight += appendWeighed(journal.unsaved, change, line);
 }
 
 void SavedState::onStageRemoved(std::string_view stage) {

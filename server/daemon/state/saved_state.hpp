@@ -18,7 +18,8 @@ public:
 
     std::vector<SavedStage> read();
 
-    void onChange(std::string_view stage, protocol::View change);
+    // `line`, where the change is at hand as one, saves writing it again.
+    void onChange(std::string_view stage, protocol::View change, std::string_view line = {});
     void onStageRemoved(std::string_view stage);
     // Before any reply is sent. Not from inside the engine's calls.
     void save();

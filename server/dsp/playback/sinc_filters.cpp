@@ -51,22 +51,29 @@ struct SincFilters {
     }
 };
 
-const SincFilters sincFilters;
+const SincFilters& sincFilters() {
+    static const SincFilters filters;
+    return filters;
+}
 
 }  // namespace
 
+void buildSincFilters() noexcept {
+    sincFilters();
+}
+
 const SpeedFilter& lowpassFor(double speed) noexcept {
-    const auto& tops = sincFilters.topSpeeds;
-    return sincFilters.lowpasses[std::lower_bound(tops.begin(), tops.end() - 1, speed) - tops.begin()];
+    const auto& tops = sincFilters().topSpeeds;
+    return sincFilters().lowpasses[std::lower_bound(tops.begin(), tops.end() - 1, speed) - tops.begin()];
 }
 
 std::span<const float> halfBandTaps() noexcept {
-    return sincFilters.halfBand;
+    return sincFilters().halfBand;
 }
 
 ShiftTaps shiftTaps(std::uint32_t fraction) noexcept {
-    const ShiftTaps& before = sincFilters.shifts[fraction >> (32 - shiftPhaseBits)];
-    const ShiftTaps& after = sincFilters.shifts[(fraction >> (32 - shiftPhaseBits)) + 1];
+    const ShiftTaps& before = sincFilters().shifts[fraction >> (32 - shiftPhaseBits)];
+    const ShiftTaps& after = sincFilters().shifts[(fraction >> (32 - shiftPhaseBits)) + 1];
     const float share = static_cast<float>(fraction << shiftPhaseBits) * 0x1p-32F;
     ShiftTaps taps;
     for (std::size_t tap = 0; tap < taps.size(); ++tap) {

@@ -4,8 +4,11 @@
 #include <cstdint>
 #include <span>
 
-// The windowed sincs behind changes of speed. They are built before main, so the audio thread may call these.
+// The windowed sincs behind changes of speed.
 namespace cued::dsp {
+
+// After this the audio thread may call the rest.
+void buildSincFilters() noexcept;
 
 inline constexpr int halfBandReach = 31;
 inline constexpr int longestLowpassReach = 23;
