@@ -4,38 +4,16 @@
 #include <numeric>
 
 namespace cued::assets {
-namespace {
-
-std::vector<Speaker> signalSpeakers(int channels) {
-    using enum Speaker;
-    switch (channels) {
-        case 3:
-            return {left, right, centre};
-        case 4:
-            return {left, right, sideLeft, sideRight};
-        case 5:
-            return {left, right, centre, sideLeft, sideRight};
-        case 6:
-            return {left, right, centre, lfe, sideLeft, sideRight};
-        case 7:
-            return {left, right, centre, lfe, backCentre, sideLeft, sideRight};
-        default:
-            return {left, right, centre, lfe, backLeft, backRight, sideLeft, sideRight};
-    }
-}
-
-}  // namespace
 
 Routing route(int channels, std::span<const Speaker> speakers) {
-    constexpr int mostPlanes = 8;
     std::vector<Speaker> named(speakers.begin(), speakers.end());
     // A lone pair of surrounds is called "back" by some programs and "side" by others.
     if (std::ranges::count(named, Speaker::sideLeft) == 0) {
         std::ranges::replace(named, Speaker::backLeft, Speaker::sideLeft);
         std::ranges::replace(named, Speaker::backRight, Speaker::sideRight);
     }
-    for (int planes = channels; channels > 2 && planes <= mostPlanes; ++planes) {
-        const std::vector<Speaker> layout = signalSpeakers(planes);
+    for (int planes = channels; channels > 2 && planes <= dsp::maxChannels; ++planes) {
+        const auto layout = std::span{dsp::speakers::channelRoles[planes - 1]}.first(planes);
         Routing routing{planes};
         for (const Speaker speaker : named) {
             const auto plane = static_cast<int>(std::ranges::find(layout, speaker) - layout.begin());

@@ -1,22 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <vector>
 
+#include "server/dsp/speakers.hpp"
+
 namespace cued::assets {
 
-enum class Speaker : std::uint8_t {
-    left,
-    right,
-    centre,
-    lfe,
-    backLeft,
-    backRight,
-    backCentre,
-    sideLeft,
-    sideRight
-};
+using dsp::speakers::Speaker;
 
 // Where a file's channels go among the planes of a dsp::Signal. Planes that none goes to are silent.
 struct Routing {

@@ -5,36 +5,15 @@
 #include <numbers>
 #include <span>
 
+#include "server/dsp/speakers.hpp"
+
 namespace cued::dsp {
 namespace {
 
+using namespace speakers;
+
 constexpr float halfPower = std::numbers::sqrt2_v<float> / 2;
 constexpr float quarterTurn = std::numbers::pi_v<float> / 2;
-
-// Numbered as the outputs of 7.1.
-enum Speaker : std::uint8_t {
-    left,
-    right,
-    centre,
-    lfe,
-    backLeft,
-    backRight,
-    sideLeft,
-    sideRight,
-    backCentre
-};
-
-// What each channel of a signal is meant for, by the number of channels.
-constexpr std::array<std::array<Speaker, maxChannels>, maxChannels> channelRoles{{
-    {centre},
-    {left, right},
-    {left, right, centre},
-    {left, right, sideLeft, sideRight},
-    {left, right, centre, sideLeft, sideRight},
-    {left, right, centre, lfe, sideLeft, sideRight},
-    {left, right, centre, lfe, backCentre, sideLeft, sideRight},
-    {left, right, centre, lfe, backLeft, backRight, sideLeft, sideRight},
-}};
 
 struct RingSpeaker {
     Speaker output;
