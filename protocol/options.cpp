@@ -1,6 +1,7 @@
 // The shapes of the structs that several messages share.
 #include <cued/events.hpp>
 
+#include "protocol/channel_names.hpp"
 #include "protocol/limits.hpp"
 #include "protocol/shape.hpp"
 
@@ -35,10 +36,7 @@ std::string targetFault(const Target& target) {
 }
 
 std::string duckFault(const Duck& duck) {
-    const auto within = [](const std::string& inner, const std::string& outer) {
-        return (inner + '/').starts_with(outer + '/');
-    };
-    const bool ducksItself = within(duck.channel, duck.by) || within(duck.by, duck.channel);
+    const bool ducksItself = eitherWithinOther(duck.channel, duck.by);
     return ducksItself ? R"("channel" and "by" must differ, and neither may be nested in the other)" : "";
 }
 

@@ -6,10 +6,6 @@
 
 namespace cued::detail {
 
-bool isWithin(std::string_view channel, std::string_view parent) {
-    return channel.starts_with(parent) && (channel.size() == parent.size() || channel[parent.size()] == '/');
-}
-
 const ChannelMirror::Channel& ChannelMirror::operator[](std::string_view name) const {
     static const Channel untouched;
     const auto found = channels_.find(name);

@@ -7,11 +7,6 @@
 
 namespace cued::detail {
 
-inline constexpr std::string_view defaultChannel = "sfx";
-
-// Whether `channel` is `parent`, or nested in it.
-bool isWithin(std::string_view channel, std::string_view parent);
-
 // The Mirror's channels.
 class ChannelMirror {
 public:

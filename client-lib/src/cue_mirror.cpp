@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "client-lib/src/channel_mirror.hpp"
+#include "protocol/channel_names.hpp"
 #include "protocol/suggest.hpp"
 
 namespace cued::detail {
@@ -113,7 +113,7 @@ void CueMirror::predictStop(const Target& target) {
     if (target.cue) require(*target.cue).looping.predict(false, calls_);
     if (!target.all && !target.channel) return;
     for (auto& [name, cue] : cues_) {
-        if (target.all || (cue.loopChannel && isWithin(*cue.loopChannel, *target.channel))) {
+        if (target.all || (cue.loopChannel && protocol::isWithin(*cue.loopChannel, *target.channel))) {
             cue.looping.predict(false, calls_);
         }
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/channel_names.hpp"
 #include "protocol/listener.hpp"
 #include "protocol/overlay.hpp"
 
@@ -12,7 +13,7 @@ std::optional<std::string_view> Mirror::predictPlay(std::string_view cue, const 
     const CueOptions* defaults = entry.options;
     if (!options.channel && (options.source || defaults == nullptr)) return std::nullopt;
     const auto& given = options.channel ? options.channel : defaults->channel;
-    const std::string_view channel = given ? std::string_view{*given} : defaultChannel;
+    const std::string_view channel = given ? std::string_view{*given} : protocol::defaultChannel;
     if (options.channel || std::exchange(entry.channelEra, channels.era()) != channels.era())
         channels.predictUse(channel);
     return channel;
@@ -107,7 +108,7 @@ bool Mirror::pausedBySnapshot(std::string_view channel) const {
         const auto applied = snapshots_.find(snapshot.first);
         if (applied == snapshots_.end() || applied->second.weight < 1) return false;
         return std::ranges::any_of(snapshot.second, [&](const auto& layer) {
-            return layer.second.paused && isWithin(channel, layer.first);
+            return layer.second.paused && protocol::isWithin(channel, layer.first);
         });
     });
 }

@@ -1,6 +1,7 @@
 // How the game's calls change the records, and how a record ends.
 #include "client-lib/src/roster.hpp"
 
+#include "protocol/channel_names.hpp"
 #include "protocol/codec.hpp"
 
 namespace cued::detail {
@@ -14,7 +15,7 @@ std::string targetKey(const Target& target) {
 
 bool reaches(const Target& target, const VoiceRecord& voice) {
     return target.all || (target.source && target.source == voice.options.source) ||
-           (target.channel && isWithin(voice.channel, *target.channel));
+           (target.channel && protocol::isWithin(voice.channel, *target.channel));
 }
 
 }  // namespace
@@ -30,7 +31,7 @@ void Roster::add(const std::shared_ptr<VoiceRecord>& voice, const protocol::Play
 
     voice->madeBy = calls_.current;
     voice->cue = play.cue.value_or("");
-    voice->channel = channel.value_or(std::string{defaultChannel});
+    voice->channel = channel.value_or(std::string{protocol::defaultChannel});
     voice->options = options;
     voice->shared = play.once;
     voice->positioned = static_cast<bool>(options.at);
@@ -156,8 +157,7 @@ void Roster::predict(const protocol::Destroy& /*op*/) {
 
 bool Roster::unwanted(Id id) const {
     // Stopping a shared voice stops it for its other owners too, so that has to reach the daemon.
-    if (const VoiceRecord* voice = voices_.find(id))
-        return !voice->playing.value(calls_) && !voice->shared;
+    if (const VoiceRecord* voice = voices_.find(id)) return !voice->playing.value(calls_) && !voice->shared;
     if (const RequestRecord* request = requests_.find(id)) return request->released;
     return !sources_.contains(id);
 }

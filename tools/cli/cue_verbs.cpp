@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "protocol/channel_names.hpp"
 #include "protocol/design_ops.hpp"
 #include "tools/cli/catalogue.hpp"
 #include "tools/cli/input.hpp"
@@ -95,7 +96,7 @@ Exit listCues(const protocol::Shape& op, const Arguments& arguments, Session& se
     for (const auto& [name, cue] : list.cues) {
         table.add({name, cue.looping ? Text{"looping", Style::good} : Text{"-", Style::dim},
                    std::to_string(cue.voices), durationText(cue.durationMs),
-                   cue.options.channel.value_or("sfx"), soundText(cue)});
+                   cue.options.channel.value_or(std::string{protocol::defaultChannel}), soundText(cue)});
     }
     table.print();
     return Exit::done;

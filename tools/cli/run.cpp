@@ -17,8 +17,7 @@ Exit reportingFailure(bool asJson, const std::function<Exit()>& action) {
         std::string refusal;
         protocol::writeRefusal(refusal, {}, {}, error);
         if (asJson) printJson(refusal);
-        return error.code() == ErrorCode::noDaemon || error.code() == ErrorCode::timeout ? Exit::noDaemon
-                                                                                         : Exit::refused;
+        return lostDaemon(error) ? Exit::noDaemon : Exit::refused;
     } catch (const std::exception& error) {
         printError(error.what());
         return Exit::usage;

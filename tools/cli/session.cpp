@@ -50,6 +50,10 @@ bool needsStage(protocol::View op) {
     return !isAnyOf<GetStatus, GetDevices, SetOutput, Quit>(op);
 }
 
+bool lostDaemon(const Error& error) {
+    return error.code() == ErrorCode::noDaemon || error.code() == ErrorCode::timeout;
+}
+
 class Session::Connection {
 public:
     explicit Connection(link::Descriptor socket) : link_{std::move(socket)} {}

@@ -17,6 +17,8 @@ struct Event {
 };
 
 bool needsStage(protocol::View op);
+// The daemon is absent or frozen, as against having refused a request.
+bool lostDaemon(const Error& error);
 
 // A tool's connection to the daemon. It connects at its first request, and chooses and joins a stage at the
 // first request that needs one. Throws cued::Error for a refusal, and with ErrorCode::noDaemon when there is

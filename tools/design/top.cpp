@@ -6,6 +6,7 @@
 #include <set>
 #include <thread>
 
+#include "protocol/channel_names.hpp"
 #include "tools/cli/interrupt.hpp"
 #include "tools/cli/session.hpp"
 #include "tools/design/top_view.hpp"
@@ -36,11 +37,6 @@ cli::Text summaryOf(protocol::Json event) {
     return summary;
 }
 
-// Muting a parent would silence the solo too, and its children are part of it.
-bool inOneLine(const std::string& a, const std::string& b) {
-    return (a + '/').starts_with(b + '/') || (b + '/').starts_with(a + '/');
-}
-
 // Has a connection of its own, so that a prompt's is not left with its events.
 class Top {
 public:
@@ -65,8 +61,7 @@ private:
         try {
             step();
         } catch (const Error& error) {
-            if (error.code() != ErrorCode::noDaemon && error.code() != ErrorCode::timeout)
-                return note({error.what(), cli::Style::bad});
+            if (!cli::lostDaemon(error)) return note({error.what(), cli::Style::bad});
             session_.close();
             view_.trouble = error.what();
             view_.meters = {};
@@ -152,7 +147,9 @@ private:
     // Also channels that appear during the solo.
     void muteAllButSolo() {
         for (auto& [name, channel] : view_.meters.channels) {
-            if (channel.muted || inOneLine(name, *view_.solo) || !mutedBySolo_.insert(name).second) continue;
+            // Muting a parent would silence the solo too, and its children are part of it.
+            if (protocol::eitherWithinOther(name, *view_.solo)) continue;
+            if (channel.muted || !mutedBySolo_.insert(name).second) continue;
             change(name, {.muted = channel.muted = true});
         }
     }

@@ -70,7 +70,7 @@ private:
             try {
                 request(line);
             } catch (const Error& error) {
-                if (error.code() == ErrorCode::noDaemon || error.code() == ErrorCode::timeout) throw;
+                if (cli::lostDaemon(error)) throw;
                 refuse(line, std::string{line.request.body.shape->name}, {error.code(), error.what()});
             }
         }
