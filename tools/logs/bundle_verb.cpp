@@ -6,8 +6,10 @@
 
 #include "server/replay/reader.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/logs/check/baseline.hpp"
 #include "tools/logs/check/survey.hpp"
 #include "tools/logs/output_file.hpp"
+#include "tools/logs/render_flags.hpp"
 #include "tools/logs/verbs.hpp"
 
 namespace cued::logs {

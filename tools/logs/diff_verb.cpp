@@ -5,6 +5,7 @@
 #include "tools/cli/output.hpp"
 #include "tools/logs/check/summary.hpp"
 #include "tools/logs/check/survey.hpp"
+#include "tools/logs/render_flags.hpp"
 #include "tools/logs/verbs.hpp"
 
 namespace cued::logs {

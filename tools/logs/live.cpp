@@ -4,6 +4,7 @@
 #include "server/engine/inputs.hpp"
 #include "server/replay/reader.hpp"
 #include "tools/cli/session.hpp"
+#include "tools/logs/check/finding.hpp"
 #include "tools/logs/verbs.hpp"
 
 namespace cued::logs {

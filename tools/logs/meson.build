@@ -38,6 +38,7 @@ logs_dep = declare_dependency(
       'output_file.cpp',
       'output_guard.cpp',
       'record_verb.cpp',
+      'render_flags.cpp',
       'replay_verb.cpp',
       'report/markup.cpp',
       'test_verb.cpp',

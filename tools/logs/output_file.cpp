@@ -1,8 +1,12 @@
 #include "tools/logs/output_file.hpp"
 
+#include <fmt/core.h>
+#include <unistd.h>
+
 #include <system_error>
 
 #include "protocol/json.hpp"
+#include "server/replay/format.hpp"
 
 namespace cued::logs {
 
@@ -28,11 +32,35 @@ void OutputFile::fail() const {
     throw std::system_error{cause, "cannot write " + protocol::quote(path_.string())};
 }
 
-void replaceFile(const std::filesystem::path& path, std::string_view text) {
-    const std::filesystem::path draft = path.string() + ".new";
-    OutputFile file{draft};
+Draft::Draft(const std::filesystem::path& target) : path_{target} {
+    if (target == "-" || !replay::holdsData(target)) return;
+    // A rename would get past the file's being read-only.
+    if (access(target.c_str(), W_OK) != 0) return;
+    replaces_ = std::filesystem::canonical(target);
+    path_ = fmt::format("{}.{}.part", replaces_->string(), getpid());
+}
+
+Draft::~Draft() {
+    std::error_code ignored;
+    if (replaces_) std::filesystem::remove(path_, ignored);
+}
+
+void Draft::publish() {
+    if (!replaces_) return;
+    std::filesystem::permissions(path_, std::filesystem::status(*replaces_).permissions());
+    std::filesystem::rename(path_, *replaces_);
+    replaces_.reset();
+}
+
+void writeFile(const std::filesystem::path& path, std::string_view text) {
+    OutputFile file{path};
     file.write(text);
     file.close();
+}
+
+void replaceFile(const std::filesystem::path& path, std::string_view text) {
+    const std::filesystem::path draft = path.string() + ".new";
+    writeFile(draft, text);
     std::filesystem::rename(draft, path);
 }
 

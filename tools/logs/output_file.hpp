@@ -3,9 +3,10 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string_view>
 
-// Both throw std::system_error, naming the file.
+// These throw std::system_error, naming the file.
 namespace cued::logs {
 
 // Text to a file, or for "-" to standard output.
@@ -23,6 +24,23 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
+// Where to write an output. A file that holds data stays as it is until publish().
+class Draft {
+public:
+    explicit Draft(const std::filesystem::path& target);
+    ~Draft();
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+
+    const std::filesystem::path& path() const { return path_; }
+    void publish();
+
+private:
+    std::filesystem::path path_;
+    std::optional<std::filesystem::path> replaces_;
+};
+
+void writeFile(const std::filesystem::path& path, std::string_view text);
 // All or nothing: a failure leaves the old file.
 void replaceFile(const std::filesystem::path& path, std::string_view text);
 

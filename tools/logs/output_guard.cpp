@@ -1,12 +1,10 @@
 #include "tools/logs/output_guard.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "protocol/json.hpp"
 #include "server/replay/format.hpp"
-#include "tools/cli/output.hpp"
-#include "tools/logs/verbs.hpp"
+#include "tools/logs/check/baseline.hpp"
 
 namespace cued::logs {
 
@@ -41,26 +39,6 @@ void OutputGuard::protect(std::string_view kind, const std::filesystem::path& in
 void OutputGuard::requireNoClash() {
     const std::lock_guard lock{mutex_};
     if (clash_) throw cli::Failure{cli::Exit::usage, *clash_};
-}
-
-Draft::Draft(const std::filesystem::path& target) : path_{target} {
-    if (target == "-" || !replay::holdsData(target)) return;
-    // A rename would get past the file's being read-only.
-    if (access(target.c_str(), W_OK) != 0) return;
-    replaces_ = std::filesystem::canonical(target);
-    path_ = fmt::format("{}.{}.part", replaces_->string(), getpid());
-}
-
-Draft::~Draft() {
-    std::error_code ignored;
-    if (replaces_) std::filesystem::remove(path_, ignored);
-}
-
-void Draft::publish() {
-    if (!replaces_) return;
-    std::filesystem::permissions(path_, std::filesystem::status(*replaces_).permissions());
-    std::filesystem::rename(path_, *replaces_);
-    replaces_.reset();
 }
 
 }  // namespace cued::logs

@@ -27,20 +27,4 @@ private:
     std::optional<std::string> clash_;
 };
 
-// Where to write an output. A file that holds data stays as it is until publish().
-class Draft {
-public:
-    explicit Draft(const std::filesystem::path& target);
-    ~Draft();
-    Draft(const Draft&) = delete;
-    Draft& operator=(const Draft&) = delete;
-
-    const std::filesystem::path& path() const { return path_; }
-    void publish();
-
-private:
-    std::filesystem::path path_;
-    std::optional<std::filesystem::path> replaces_;
-};
-
 }  // namespace cued::logs

@@ -9,6 +9,7 @@
 #include "tools/cli/output.hpp"
 #include "tools/logs/output_file.hpp"
 #include "tools/logs/output_guard.hpp"
+#include "tools/logs/render_flags.hpp"
 #include "tools/logs/report/markup.hpp"
 #include "tools/logs/report/picture.hpp"
 #include "tools/logs/verbs.hpp"

@@ -1,10 +1,11 @@
+#include "tools/logs/check/baseline.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "protocol/codec.hpp"
 #include "server/replay/text_lines.hpp"
-#include "tools/logs/check/summary.hpp"
 #include "tools/logs/output_file.hpp"
 
 namespace cued::logs {
@@ -122,6 +123,12 @@ Summary readBaselineHeader(protocol::Json json) {
 }
 
 }  // namespace
+
+std::filesystem::path baselineOf(const std::filesystem::path& log) {
+    auto baseline = log;
+    if (log.extension() == ".jsonl") baseline.replace_extension();
+    return baseline += ".baseline";
+}
 
 void writeBaseline(const std::filesystem::path& path, const Summary& summary) {
     TimedLines lines;

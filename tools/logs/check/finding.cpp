@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "protocol/json.hpp"
+#include "tools/cli/output.hpp"
 
 namespace cued::logs {
 
@@ -42,6 +43,19 @@ std::string jsonOf(const std::vector<Finding>& findings) {
                         each.cue.empty() ? "null" : protocol::quote(each.cue), protocol::quote(each.message));
     }
     return '[' + items + ']';
+}
+
+void printFindings(const std::filesystem::path& log, const std::vector<Finding>& findings) {
+    for (const Finding& finding : findings) cli::printError(describe(log, finding));
+}
+
+void abridge(std::vector<Finding>& findings) {
+    constexpr std::size_t mostShown = 20;
+    if (findings.size() <= mostShown + 1) return;
+    const Finding rest{.ms = findings[mostShown].ms,
+                       .message = fmt::format("{} more from here on", findings.size() - mostShown)};
+    findings.resize(mostShown);
+    findings.push_back(rest);
 }
 
 std::string secondsText(double ms) {

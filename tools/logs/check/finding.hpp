@@ -43,6 +43,10 @@ std::string describe(const Finding& finding);
 std::string describe(const std::filesystem::path& log, const Finding& finding);
 // As a JSON array.
 std::string jsonOf(const std::vector<Finding>& findings);
+// On stderr.
+void printFindings(const std::filesystem::path& log, const std::vector<Finding>& findings);
+// Leaves the first few, and one that counts the rest.
+void abridge(std::vector<Finding>& findings);
 
 std::string secondsText(double ms);
 // "silence" for minus infinity.

@@ -81,10 +81,6 @@ private:
     std::uint64_t checksum_ = 0;
 };
 
-// Both throw std::runtime_error.
-void writeBaseline(const std::filesystem::path& path, const Summary& summary);
-Summary readBaseline(const std::filesystem::path& path);
-
 // In order of time, with no lines. Both summaries must have the same window; the tolerance is `expected`'s.
 std::vector<Finding> compare(const Summary& expected, const Summary& actual);
 
