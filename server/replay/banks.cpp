@@ -3,6 +3,7 @@
 #include "protocol/bank_file.hpp"
 #include "protocol/json.hpp"
 #include "protocol/requests.hpp"
+#include "server/replay/paths.hpp"
 
 namespace cued::replay {
 

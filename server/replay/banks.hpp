@@ -1,7 +1,8 @@
 #pragma once
 
+#include <filesystem>
+
 #include "protocol/daemon_ops.hpp"
-#include "server/replay/format.hpp"
 
 // The daemon's part of `loadBank`, for logs that are written by hand. A recording holds its result.
 namespace cued::replay {

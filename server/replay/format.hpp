@@ -6,6 +6,7 @@
 #include "protocol/shape.hpp"
 #include "server/dsp/voicing.hpp"
 #include "server/engine/host.hpp"
+#include "server/replay/paths.hpp"
 
 // What a log holds besides requests and the engine's inputs.
 namespace cued::replay {
@@ -78,14 +79,6 @@ using PathMap = std::function<std::string(const std::string&)>;
 protocol::Message mapPaths(const protocol::Message& body, const PathMap& map);
 
 std::vector<std::filesystem::path> filesOf(const engine::LoadJob& job);
-// The real folder that holds a log, or will.
-std::filesystem::path folderOf(const std::filesystem::path& log);
-// Absolute, with no dots and no last slash.
-std::filesystem::path resolve(const std::filesystem::path& folder, const std::filesystem::path& path);
-// By any names, and whether or not it exists yet. A device such as /dev/null may be shared, so never counts.
-bool sameFile(const std::filesystem::path& one, const std::filesystem::path& other);
-// A regular file that is not empty.
-bool holdsData(const std::filesystem::path& path);
 
 }  // namespace cued::replay
 

@@ -6,6 +6,7 @@ replay_dep = declare_dependency(
       'expect.cpp',
       'format.cpp',
       'loads.cpp',
+      'paths.cpp',
       'player.cpp',
       'reader.cpp',
       'recorder.cpp',

@@ -6,7 +6,7 @@
 #include <system_error>
 
 #include "protocol/json.hpp"
-#include "server/replay/format.hpp"
+#include "server/replay/paths.hpp"
 
 namespace cued::logs {
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "protocol/json.hpp"
-#include "server/replay/format.hpp"
+#include "server/replay/paths.hpp"
 #include "tools/logs/check/baseline.hpp"
 
 namespace cued::logs {
