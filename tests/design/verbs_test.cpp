@@ -40,6 +40,8 @@ TEST_CASE_FIXTURE(Studio, "a tweak is heard, and outlasts the game's next define
     must({"tweak", "hum", "--gain-db", "-6", "--pitch", "+12"});
     game.must(defining("hum", R"({"gainDb":3})"));
     game.must(R"({"op":"loop","cue":"hum"})");
+    CHECK(cuectl({"tweak", "--list", "--revert"}).status == 2);
+    CHECK(cuectl({"tweak", "hum", "--list", "--pitch", "1"}).status == 2);
     CHECK(has(must({"tweak", "--list"}), "gainDb=-6 pitch=12"));
     CHECK(has(cuectl({"tweak", "hmu", "--pitch", "1"}).err, R"(did you mean "hum"?)"));
     SUBCASE("kept") {

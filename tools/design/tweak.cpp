@@ -51,8 +51,10 @@ cli::Exit runTweak(const cli::Arguments& arguments, cli::Session& session) {
     const protocol::Tweak tweak{.cue = arguments.text("cue"),
                                 .revert = arguments.isOn("revert"),
                                 .overrides = cli::readFlags<protocol::Overrides>(arguments)};
-    if (!tweak.cue && tweak.overrides != protocol::Overrides{})
-        throw cli::Failure{cli::Exit::usage, "name the cue to tweak"};
+    const bool overrides = tweak.overrides != protocol::Overrides{};
+    if (arguments.isOn("list") && (overrides || tweak.revert || arguments.has("save")))
+        throw cli::Failure{cli::Exit::usage, "--list changes nothing, so it goes with no flag that would"};
+    if (!tweak.cue && overrides) throw cli::Failure{cli::Exit::usage, "name the cue to tweak"};
     if (tweak.cue && !arguments.isOn("ahead")) refuseUnknownCue(*tweak.cue, session);
     const auto bank = arguments.text("save");
     const TweakList list = bank ? save(*bank, tweak, arguments, session) : session.ask<TweakList>(tweak);
