@@ -220,6 +220,8 @@ TEST_CASE("a recording replaces a log, and nothing else") {
     CHECK(shared.status == 2);
     CHECK_HAS(shared.err, "the same file");
     writeText(daemon.folder() / "old.jsonl", tone);
+    for (const char* duration : {"-5s", "1e18"})
+        CHECK(cuectlFor(daemon, {"record", "old.jsonl", "--duration", duration}).status == 2);
     CHECK(cuectlFor(daemon, {"record", "old.jsonl", "--duration", "10ms"}).status == 0);
 }
 

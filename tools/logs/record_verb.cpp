@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "protocol/limits.hpp"
 #include "tools/cli/interrupt.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/session.hpp"
@@ -31,6 +32,8 @@ cli::Exit runRecord(const cli::Arguments& arguments, cli::Session& session) {
         throw cli::Failure{cli::Exit::usage, "give either a log to write, or --stop"};
     if (durationMs && (!log || arguments.isOn("detach")))
         throw cli::Failure{cli::Exit::usage, "--duration goes with neither --detach nor --stop"};
+    if (durationMs && (*durationMs < 0 || *durationMs > limits::durationMs))
+        throw cli::Failure{cli::Exit::usage, "--duration must be from 0 to 1e10 ms"};
     if (!log) {
         session.tell(protocol::Record{});
         return cli::Exit::done;
