@@ -41,7 +41,7 @@ private:
     std::uint32_t index_;
 };
 
-// Parses JSON into a flat array that it reuses, so that a stream of lines allocates nothing.
+// Parses JSON into a flat array that it reuses, so that no value takes an allocation of its own.
 class Document {
 public:
     enum class Comments : bool { refused, allowed };

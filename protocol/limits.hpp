@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
 // Past any of these a request is refused, and everything else carries on.
 namespace cued::limits {

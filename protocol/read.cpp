@@ -47,7 +47,7 @@ std::uint8_t readChoice(Json json, std::span<const std::string_view> choices, co
                      suggestion.text());
 }
 
-// Between `least` and three numbers; the rest are 0.
+// From `least` to `most` numbers, of three at most; the rest are 0.
 std::array<double, 3> readTuple(Json json, std::size_t least, std::size_t most, std::string_view form,
                                 const Path& path) {
     expect(json, JsonType::array, form, path);

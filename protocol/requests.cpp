@@ -1,7 +1,6 @@
 #include "protocol/requests.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstring>
 

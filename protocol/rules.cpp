@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "protocol/limits.hpp"
-#include "protocol/requests.hpp"
 
 namespace cued::protocol {
 namespace {

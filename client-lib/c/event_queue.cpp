@@ -1,6 +1,6 @@
 #include "client-lib/c/event_queue.hpp"
 
-#include "protocol/wire.hpp"
+#include "protocol/shape.hpp"
 
 namespace cued::c {
 namespace {

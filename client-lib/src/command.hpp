@@ -37,7 +37,7 @@ struct Command {
     Id creates = 0;                    // the handle that ends if it is refused or dropped
     Buffer buffer;                     // the data of a `register`
     std::vector<Position> positions;   // all of voices, or all of sources
-    Sequence sequence = 0;             
+    Sequence sequence = 0;
     Clock::time_point queued;
     int timesSent = 0;
 

@@ -1,6 +1,5 @@
 #include "client-lib/src/cue_mirror.hpp"
 
-#include <algorithm>
 #include <unordered_set>
 
 #include "protocol/channel_names.hpp"

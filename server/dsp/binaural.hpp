@@ -84,8 +84,7 @@ public:
     // Silent, and already in its place.
     void start(Ears& ears, Direction direction) noexcept;
     // Moves towards `direction` over the block, until the share `remaining` of the way is left; 1 stays
-    // still.
-    // `ears` must last until finish().
+    // still. `ears` must last until finish().
     void add(Ears& ears, const float* mono, const Gain& gain, Direction direction, float remaining) noexcept;
     // Adds the block to the first two planes.
     void finish(Planes& mix) noexcept;

@@ -1,4 +1,4 @@
-// What the output's kernels share. Highway includes this once for each target, hence the toggling guard.
+// What all the kernels share. Highway includes this once for each target, hence the toggling guard.
 #if defined(CUED_LANES_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef CUED_LANES_INL
 #undef CUED_LANES_INL

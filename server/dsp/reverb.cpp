@@ -1,7 +1,6 @@
 #include "server/dsp/reverb.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "server/dsp/reverb_network.hpp"
 

@@ -16,10 +16,8 @@ namespace {
 constexpr std::string_view synopsis = "cuectl [--socket PATH] [--stage NAME] [--json] VERB ...";
 constexpr std::string_view overview =
     "With no verb, cuectl is a prompt. The stage is --stage, else $CUED_STAGE, else the only one with a "
-    "game, else "
-    "the only one there is. A TIME is milliseconds, or has a unit: 250ms, 1.5s, 2m. A switch is turned off "
-    "as "
-    "--no-NAME or --NAME false.";
+    "game, else the only one there is. A TIME is milliseconds, or has a unit: 250ms, 1.5s, 2m. A switch is "
+    "turned off as --no-NAME or --NAME false.";
 constexpr std::string_view exitStatuses =
     "Exit status: 0 done, 1 refused or an assertion failed, 2 bad usage or unreadable input, 3 no daemon.";
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,8 +16,7 @@ public:
     // Fewer than `most` bytes only at the end.
     std::string read(std::size_t most);
 
-    // Reads once, and returns the lines that this completed, trimmed. Blank lines and // comments are left
-    // out.
+    // Reads once. Returns the lines that this completed, trimmed, without blank ones and // comments.
     std::vector<std::string> readLines();
     bool ended() const { return ended_; }
 

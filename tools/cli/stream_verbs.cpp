@@ -12,8 +12,8 @@
 #include "tools/cli/catalogue.hpp"
 #include "tools/cli/input.hpp"
 #include "tools/cli/interrupt.hpp"
-#include "tools/cli/op_verb.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/session.hpp"
 
 namespace cued::cli {
 namespace {

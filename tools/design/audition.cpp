@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <numbers>
 
+#include "protocol/design_ops.hpp"
 #include "tools/cli/interrupt.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/session.hpp"
@@ -58,7 +59,7 @@ class Audition {
 public:
     Audition(const std::optional<std::string>& socket, const Plan& plan)
         : session_{{.socket = socket, .startsDaemon = true}}, plan_{plan} {
-        session_.join({.stage = "audition", .events = {{"voice:ended"}}, .exclusive = true, .tool = true});
+        session_.join({.stage = "audition", .events = {{"voice:ended"}}, .exclusive = true});
     }
 
     // Each of a cue's files is a take of its own, so that all are heard.
@@ -159,8 +160,7 @@ cli::Verb auditionVerb() {
             .run = runAudition,
             .details =
                 "A cue is heard with its options and tweak, each of its files in turn. The game hears of "
-                "none of it, and "
-                "its mute, ducking and channel volumes do not apply."};
+                "none of it, and its mute, ducking and channel volumes do not apply."};
 }
 
 }  // namespace cued::design

@@ -74,8 +74,7 @@ private:
                                                   "cue:skipped", "asset:*",    "audio:*",
                                                   "device:*",    "stage:*",    "node:*"};
             view_.muted =
-                session_.join({.stage = view_.stage, .name = "cuectl top", .events = events, .tool = true})
-                    .state.muted;
+                session_.join({.stage = view_.stage, .name = "cuectl top", .events = events}).state.muted;
         }
         view_.meters = session_.ask<protocol::Meters>(protocol::GetMeters{});
         view_.selected = std::min(view_.selected, std::max<std::size_t>(view_.meters.channels.size(), 1) - 1);
@@ -201,8 +200,8 @@ cli::Verb topVerb() {
             .run = runTop,
             .details =
                 "Up and down choose a channel; m mutes it, s solos it, and - and + change its volume. M "
-                "mutes the stage, "
-                "and q quits, which ends a solo. Off a terminal, or with --json, it prints one reading."};
+                "mutes the stage, and q quits, which ends a solo. Off a terminal, or with --json, it prints "
+                "one reading."};
 }
 
 }  // namespace cued::design

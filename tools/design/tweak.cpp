@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/design_ops.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/session.hpp"
 #include "tools/cli/shape_flags.hpp"
@@ -89,8 +90,7 @@ cli::Verb tweakVerb() {
         .run = runTweak,
         .details =
             "Each value takes the place of the cue's own, and outlasts the game's next declaration of it. "
-            "Saving "
-            "keeps the bank's comments, order and line endings."};
+            "Saving keeps the bank's comments, order and line endings."};
 }
 
 }  // namespace cued::design

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "protocol/design_ops.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/session.hpp"
 #include "tools/design/verbs.hpp"

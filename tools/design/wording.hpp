@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/design_ops.hpp"
+#include "protocol/shape.hpp"
 
 // Phrases that several of the designer's verbs share.
 namespace cued::design {

@@ -166,8 +166,7 @@ cli::Verb bundleVerb() {
         .run = runBundle,
         .details =
             "The log's baseline goes with it. If an asset is missing or has changed, or a line is refused, "
-            "the "
-            "bundle is still written and the status is 1."};
+            "the bundle is still written and the status is 1."};
 }
 
 }  // namespace cued::logs

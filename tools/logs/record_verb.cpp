@@ -67,8 +67,7 @@ cli::Verb recordVerb() {
             .run = runRecord,
             .details =
                 "The log opens with the stage's settings, cues, loops and sources. For a replay that is "
-                "exact to the "
-                "bit, record from the daemon's start with `cued --record`."};
+                "exact to the bit, record from the daemon's start with `cued --record`."};
 }
 
 }  // namespace cued::logs

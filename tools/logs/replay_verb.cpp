@@ -160,8 +160,7 @@ cli::Verb replayVerb() {
         .startsDaemon = true,
         .details =
             "A refused line is reported and the replay goes on. The status is 1 if a line was refused that "
-            "the "
-            "recording does not show as refused, or if an asset has changed since the recording."};
+            "the recording does not show as refused, or if an asset has changed since the recording."};
 }
 
 }  // namespace cued::logs

@@ -4,7 +4,6 @@
 #include <array>
 #include <cmath>
 #include <string>
-#include <utility>
 #include <vector>
 
 // The game's rules, which know nothing of sound or SDL. Distances are in tiles, and y runs down the screen.

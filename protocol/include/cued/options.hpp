@@ -8,7 +8,7 @@
 
 #include <cued/geometry.hpp>
 
-// What a game can say about a sound. docs/protocol.md gives each field's range and default.
+// What a game can say about a sound. docs/reference.md gives each field's range and default.
 namespace cued {
 
 using Id = std::int64_t;

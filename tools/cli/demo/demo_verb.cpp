@@ -77,8 +77,7 @@ Verb demoVerb() {
         .run = runDemo,
         .details =
             "It plays on the stage \"demo\". If no daemon is running it starts one, which ends with it. With "
-            "no "
-            "sound card it leaves the scene in cued-demo.wav."};
+            "no sound card it leaves the scene in cued-demo.wav."};
 }
 
 }  // namespace cued::cli

@@ -125,8 +125,8 @@ std::string Picture::html(const std::vector<Finding>& failures) {
            "\"></audio>\n<div class=\"chart\">\n" + rulerHtml() + waveHtml(0) + waveHtml(1) +
            spectrogramHtml() + lanesHtml() + overlayHtml(failures) +
            "</div>\n<p class=\"key\">A lane shows a cue's peaks from -70 to 0 dB, with a thin line at each "
-           "play. Amber marks "
-           "a skipped play, or the limiter at work. Click the chart or a failure to go there.</p>\n";
+           "play. Amber marks a skipped play, or the limiter at work. Click the chart or a failure to go "
+           "there.</p>\n";
 }
 
 std::string Picture::figuresHtml() const {

@@ -1,7 +1,6 @@
 // Writes the game's sound files into the folder given, in place of a sound designer's recordings.
 #include <array>
 #include <cmath>
-#include <cstdint>
 #include <fstream>
 #include <functional>
 #include <string>
