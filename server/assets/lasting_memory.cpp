@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -24,7 +23,7 @@ constexpr std::size_t roundedUp(std::size_t value, std::size_t unit) {
     return (value + unit - 1) / unit * unit;
 }
 
-// Address space that is handed out from front to back, and again only once all of it has come back.
+// Address space that is handed out once, from front to back.
 class Slab {
 public:
     explicit Slab(std::size_t bytes)
@@ -40,14 +39,13 @@ public:
     Slab(const Slab&) = delete;
     Slab& operator=(const Slab&) = delete;
     ~Slab() {
-        ASAN_UNPOISON_MEMORY_REGION(start_, size_);
+        ASAN_UNPOISON_MEMORY_REGION(start_, used_);
         munmap(mapped_, mappedBytes_);
     }
 
     const std::byte* start() const { return start_; }
     bool fits(std::size_t bytes) const { return used_ + footprint(bytes) <= size_; }
     bool unused() const { return pieces_ == 0; }
-    bool reusable() const { return size_ == sharedSlabBytes && !holed_; }
     static std::size_t footprint(std::size_t bytes) { return roundedUp(bytes + 1, grain); }
 
     void* take(std::size_t bytes) {
@@ -55,30 +53,23 @@ public:
         for (std::size_t page = used_ / pageBytes_; page * pageBytes_ < used_ + bytes; ++page) ++users_[page];
         used_ += footprint(bytes);
         ++pieces_;
-        ASAN_UNPOISON_MEMORY_REGION(piece, bytes);
         ASAN_POISON_MEMORY_REGION(piece + bytes, footprint(bytes) - bytes);
         return piece;
     }
 
     void giveBack(const std::byte* piece, std::size_t bytes) {
         ASAN_POISON_MEMORY_REGION(piece, bytes);
+        if (--pieces_ == 0) return;
         const auto offset = static_cast<std::size_t>(piece - start_);
-        for (std::size_t page = offset / pageBytes_; page * pageBytes_ < offset + bytes; ++page)
-            --users_[page];
-        if (--pieces_ == 0) used_ = 0;
-        untrimmed_ = true;
-    }
-
-    void trim() {
-        if (!std::exchange(untrimmed_, false)) return;
+        std::size_t first = offset / pageBytes_;
+        std::size_t end = first;
+        for (; end * pageBytes_ < offset + bytes; ++end) --users_[end];
+        if (users_[first] > 0) ++first;
+        if (users_[end - 1] > 0) --end;
+        if (first >= end) return;
         // Or the kernel would later fill the holes in again, to make huge pages of them.
         if (!std::exchange(holed_, true)) madvise(start_, size_, MADV_NOHUGEPAGE);
-        for (auto end = users_.begin(); end != users_.end();) {
-            const auto first = std::find(end, users_.end(), 0);
-            end = std::find_if(first, users_.end(), std::identity{});
-            madvise(start_ + (first - users_.begin()) * pageBytes_, (end - first) * pageBytes_,
-                    MADV_DONTNEED);
-        }
+        madvise(start_ + first * pageBytes_, (end - first) * pageBytes_, MADV_DONTNEED);
     }
 
 private:
@@ -90,26 +81,14 @@ private:
     std::byte* start_ = nullptr;
     std::size_t used_ = 0;
     std::size_t pieces_ = 0;
-    bool untrimmed_ = false;
     bool holed_ = false;
 };
 
 class Slabs final : public std::pmr::memory_resource {
-public:
-    void trim() {
-        const std::scoped_lock lock{mutex_};
-        trimLocked();
-    }
-
-private:
     void* do_allocate(std::size_t bytes, std::size_t /*alignment*/) override {
         const std::scoped_lock lock{mutex_};
         if (bytes > hugePageBytes) return add(Slab::footprint(bytes)).take(bytes);
-        if (filling_ == nullptr || !filling_->fits(bytes)) {
-            const auto spare =
-                std::ranges::find_if(slabs_, [](const auto& each) { return each.second->unused(); });
-            filling_ = spare != slabs_.end() ? spare->second.get() : &add(sharedSlabBytes);
-        }
+        if (filling_ == nullptr || !filling_->fits(bytes)) filling_ = &add(sharedSlabBytes);
         return filling_->take(bytes);
     }
 
@@ -118,55 +97,30 @@ private:
         const std::scoped_lock lock{mutex_};
         const auto holder = std::prev(slabs_.upper_bound(piece));
         holder->second->giveBack(piece, bytes);
-        if (holder->second->unused() && !holder->second->reusable()) drop(holder);
+        if (!holder->second->unused()) return;
+        if (holder->second.get() == filling_) filling_ = nullptr;
+        slabs_.erase(holder);
     }
 
     bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 
-    using ByStart = std::map<const std::byte*, std::unique_ptr<Slab>>;
-
-    void drop(ByStart::iterator slab) {
-        if (slab->second.get() == filling_) filling_ = nullptr;
-        slabs_.erase(slab);
-    }
-
-    void trimLocked() {
-        for (auto next = slabs_.begin(); next != slabs_.end();) {
-            if (const auto slab = next++; slab->second->unused()) {
-                drop(slab);
-            } else {
-                slab->second->trim();
-            }
-        }
-    }
-
-    // Trims first, so that what is kept for reuse never adds to the peak.
     Slab& add(std::size_t bytes) {
-        trimLocked();
         auto slab = std::make_unique<Slab>(bytes);
         const std::byte* start = slab->start();
         return *(slabs_[start] = std::move(slab));
     }
 
     std::mutex mutex_;
-    ByStart slabs_;
+    std::map<const std::byte*, std::unique_ptr<Slab>> slabs_;
     Slab* filling_ = nullptr;
 };
-
-Slabs& slabs() {
-    // Never destroyed, as a sound may outlive any other static.
-    static auto* const all = new Slabs;
-    return *all;
-}
 
 }  // namespace
 
 std::pmr::memory_resource& lastingMemory() {
-    return slabs();
-}
-
-void trimLastingMemory() {
-    slabs().trim();
+    // Never destroyed, as a sound may outlive any other static.
+    static auto* const slabs = new Slabs;
+    return *slabs;
 }
 
 }  // namespace cued::assets

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "protocol/limits.hpp"
-#include "server/assets/lasting_memory.hpp"
 #include "server/assets/sofa.hpp"
 #include "server/daemon/earlier_files.hpp"
 #include "server/daemon/log.hpp"
@@ -20,8 +19,6 @@ constexpr std::chrono::milliseconds pollWhileSettling{1};
 constexpr std::chrono::milliseconds pollWhileSounding{5};
 constexpr std::chrono::milliseconds pollWhileIdle{100};
 constexpr std::chrono::seconds quietBeforeRest{2};
-// Seldom enough that a level's sounds mostly get the memory of the last one's.
-constexpr std::chrono::seconds betweenSampleTrims{2};
 
 engine::Config configFor(const Options& options) {
     return {.rate = options.rate,
@@ -143,10 +140,6 @@ void Daemon::poll() {
     state_.save();
     const auto now = Clock::now();
     service_.progress(collected_, now);
-    if (now >= trimSamplesAt_ && !loader_.busy()) {
-        assets::trimLastingMemory();
-        trimSamplesAt_ = now + betweenSampleTrims;
-    }
     whileIdle(now - lastBusy_);
 }
 

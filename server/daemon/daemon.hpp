@@ -61,6 +61,7 @@ private:
 
     void sendReply(ClientId client, std::string_view line) override;
     void sendEvent(ClientId client, std::string_view line) override;
+    void sendOwedEvent(ClientId client, std::string_view line) override { clients_.sendReply(client, line); }
     std::optional<engine::LoadResult> load(const engine::LoadJob& job) override;
     void onRefusal(ClientId client, std::string_view op, const Error& error) override;
     void onEntry(const engine::Entry& entry) override;
@@ -116,7 +117,6 @@ private:
     dsp::Frame settledAt_ = 0;
     Clock::time_point pollAt_ = Clock::time_point::max();
     Clock::time_point lastBusy_ = Clock::now();
-    Clock::time_point trimSamplesAt_;
     bool trimmed_ = false;
     // None after a signal, which may be a restart beneath a running game.
     std::optional<int> status_;

@@ -4,7 +4,7 @@
 
 #include "protocol/json.hpp"
 #include "server/daemon/log.hpp"
-#include "server/replay/format.hpp"
+#include "server/replay/paths.hpp"
 
 namespace cued::daemon {
 namespace {

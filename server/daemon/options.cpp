@@ -6,7 +6,7 @@
 
 #include "client-lib/link/socket_path.hpp"
 #include "server/dsp/head.hpp"
-#include "server/replay/format.hpp"
+#include "server/replay/paths.hpp"
 
 namespace cued::daemon {
 namespace {

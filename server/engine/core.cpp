@@ -46,7 +46,11 @@ Client* Core::findClient(ClientId id) {
 void Core::offer(const Client& client, protocol::View event, const Audience& audience) {
     if (!wants(client, event.shape->name, audience)) return;
     if (line_.empty()) protocol::writeEvent(line_, event);
-    host.sendEvent(client.id, line_);
+    if (audience.owedTo == client.id && client.hello.mirror) {
+        host.sendOwedEvent(client.id, line_);
+    } else {
+        host.sendEvent(client.id, line_);
+    }
 }
 
 void Core::tellNewcomers(protocol::View event, const Audience& audience) {

@@ -23,6 +23,7 @@ struct Question final : mixer::Query {
 struct Audience {
     ClientId except = 0;  // unless it mirrors
     ClientId owner = 0;   // the event holds this client's numbers
+    ClientId owedTo = 0;  // if it mirrors, it could not make up for missing the event
     bool mirrorsOnly = false;
     bool logOnly = false;
 };

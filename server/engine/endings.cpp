@@ -53,7 +53,7 @@ void endHandlesAndRequests(Core& core, Voice& voice, EndReason reason) {
         if (Client* owner = core.findClient(handle.owner))
             freeNumber(owner->handles, handle.number, voice, std::identity{});
         core.emit(stage, VoiceEnded{handle.number, voice.cue->name(), reason, handle.owner},
-                  {.owner = handle.owner});
+                  {.owner = handle.owner, .owedTo = handle.owner});
     }
     if (!voice.shared) return;
     for (const Shared::Request& request : voice.shared->requests) {
@@ -62,7 +62,8 @@ void endHandlesAndRequests(Core& core, Voice& voice, EndReason reason) {
         const RequestEnd end = request.released                ? RequestEnd::released
                                : reason == EndReason::finished ? RequestEnd::finished
                                                                : RequestEnd::stopped;
-        core.emit(stage, RequestEnded{request.number, end, request.owner}, {.owner = request.owner});
+        core.emit(stage, RequestEnded{request.number, end, request.owner},
+                  {.owner = request.owner, .owedTo = request.owner});
     }
 }
 
@@ -186,7 +187,7 @@ void announceStart(Core& core, Voice& voice) {
                                .volume = voice.firstVolume,
                                .owner = handle.owner,
                                .channel = voice.channel->name},
-                  {.owner = handle.owner});
+                  {.owner = handle.owner, .owedTo = handle.owner});
     }
 }
 

@@ -56,7 +56,7 @@ void noteVolume(Core& core, Voice& voice, double volume) {
 }
 
 void emitFadeEnded(Core& core, Stage& stage, const FadeEnded& event) {
-    core.emit(stage, event, {.owner = event.target.owner == event.by ? event.by : 0});
+    core.emit(stage, event, {.owner = event.target.owner == event.by ? event.by : 0, .owedTo = event.by});
 }
 
 }  // namespace

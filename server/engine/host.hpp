@@ -46,6 +46,8 @@ public:
     virtual void sendReply(ClientId client, std::string_view line) = 0;
     // May be dropped, if the client is told.
     virtual void sendEvent(ClientId client, std::string_view line) = 0;
+    // One that settles a request of the client's own, and so is kept as a reply is.
+    virtual void sendOwedEvent(ClientId client, std::string_view line) { sendEvent(client, line); }
     // Either the result now, or nothing, and Engine::finishLoad later.
     virtual std::optional<LoadResult> load(const LoadJob& job) = 0;
 

@@ -230,7 +230,7 @@ void releaseShare(Core& core, Client& client, Id request, std::optional<double> 
     client.shares.erase(found);
     core.afterBlock(
         [&core, stage = voice->stage, event = RequestEnded{request, RequestEnd::released, client.id}](Frame) {
-            core.emit(*stage, event, {.owner = event.owner});
+            core.emit(*stage, event, {.owner = event.owner, .owedTo = event.owner});
         });
 }
 

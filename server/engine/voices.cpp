@@ -1,6 +1,7 @@
 // Making a voice, and keeping the mixer's copy in step with all that bears on it.
 #include <numbers>
 
+#include "protocol/channel_names.hpp"
 #include "protocol/limits.hpp"
 #include "protocol/listener.hpp"
 #include "server/engine/channels.hpp"
@@ -188,7 +189,9 @@ mixer::Vector narrow(const Vec3& vector) {
 
 std::string channelFor(const Cue& cue, const std::optional<std::string>& asked,
                        const std::optional<std::string>& fallback) {
-    return asked ? *asked : fallback ? *fallback : cue.options.channel.value_or("sfx");
+    return asked      ? *asked
+           : fallback ? *fallback
+                      : cue.options.channel.value_or(std::string{protocol::defaultChannel});
 }
 
 void checkRoomFor(const Stage& stage, const Launch& launch) {

@@ -42,7 +42,6 @@ TEST_CASE("freeing samples, in any order, leaves their neighbours whole") {
             std::string_view{held.back().data(), held.back().size()} != std::string(held.back().size(), 'x');
         giveBack(held.back());
         held.pop_back();
-        if (step % 50 == 0) assets::trimLastingMemory();
     }
     CHECK(spoilt == 0);
 }
@@ -54,22 +53,9 @@ TEST_CASE("one sound that stays does not hold on to the memory of those that wer
     char* const middle = small[500].data();
     REQUIRE(resident(middle));
     std::ranges::for_each(small, giveBack);
-    assets::trimLastingMemory();
     CHECK(!resident(middle));
     CHECK(resident(stays.data()));
     giveBack(stays);
-}
-
-TEST_CASE("the next sounds take the memory of those just unloaded, and a trim gives it all back") {
-    assets::trimLastingMemory();
-    const std::span<char> first = takeFilled(100'000, 'x');
-    giveBack(first);
-    CHECK(resident(first.data()));
-    const std::span<char> second = takeFilled(50'000, 'y');
-    CHECK(static_cast<void*>(second.data()) == first.data());
-    giveBack(second);
-    assets::trimLastingMemory();
-    CHECK(!resident(first.data()));
 }
 
 }  // namespace

@@ -11,7 +11,6 @@
 #include <random>
 #include <stdexcept>
 
-#include "server/assets/lasting_memory.hpp"
 #include "server/assets/library.hpp"
 #include "tools/benchmark/scene.hpp"
 #include "tools/cli/scratch_folder.hpp"
@@ -89,11 +88,6 @@ struct LoadedBySdl {
     double frames = 0;
 };
 
-void trim() {
-    malloc_trim(0);
-    assets::trimLastingMemory();
-}
-
 // A process's first load pays for fresh pages. A later one may get back what the allocator has kept.
 void raceLoading(const EffectKind& kind, const Effects& effects, bool first) {
     std::optional<LoadedByCued> ours;
@@ -105,9 +99,9 @@ void raceLoading(const EffectKind& kind, const Effects& effects, bool first) {
         if (std::abs(loaded->frames / frames - 1) > 0.01)
             throw std::runtime_error("the two loaded different lengths");
         loaded.reset();
-        if (first) trim();
+        if (first) malloc_trim(0);
     };
-    trim();
+    malloc_trim(0);
     const std::vector<double> seconds = bestSeconds(
         std::array<std::function<void()>, 4>{[&] { ours.emplace(effects); }, [&] { unload(ours); },
                                              [&] { theirs.emplace(effects); }, [&] { unload(theirs); }});
