@@ -26,6 +26,7 @@ void checkText(std::string_view text, bool isName, const Path& path) {
 }
 
 void checkEasing(const Easing& easing, const Path& path) {
+    if (easing.ease > Ease::inOutBounce) refuse(path, "is none of its choices");
     checkCount(easing.values.size(), limits::easingValues, path);
     if (easing.values.size() == 1) refuse(path, "needs at least two values");
     for (const double value : easing.values) checkRange(value, Field{}, path);

@@ -12,9 +12,13 @@
 #include <cued/error.hpp>
 
 #include "client-lib/link/socket_path.hpp"
+#include "protocol/codec.hpp"
+#include "protocol/replies.hpp"
 
 namespace cued::link {
 namespace {
+
+constexpr std::size_t mostPartingBytes = 4096;
 
 sockaddr_un addressOf(const std::filesystem::path& socket) {
     sockaddr_un address{.sun_family = AF_UNIX};
@@ -36,10 +40,6 @@ void limitConnecting(int socket, Timeout timeout) {
 
 bool worthRetrying() {
     return errno == EAGAIN || errno == EINTR;
-}
-
-[[noreturn]] void throwClosed() {
-    throw Error{ErrorCode::noDaemon, "the daemon closed the connection"};
 }
 
 }  // namespace
@@ -102,6 +102,20 @@ std::optional<std::string> LineConnection::receive(Timeout timeout) {
     }
 }
 
+// A daemon that turns a client away sends one line, a refusal of no request, and hangs up.
+void LineConnection::throwClosed() const {
+    std::array<char, mostPartingBytes> unread;
+    const ssize_t size = ::recv(fd(), unread.data(), unread.size(), MSG_DONTWAIT);
+    const std::string said =
+        opening_ + std::string{unread.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
+    if (said.starts_with(R"({"ok":false,"error")") && said.find('\n') == said.size() - 1) {
+        protocol::Document document;
+        const auto cause = protocol::readTrusted<protocol::Refusal>(document.parse(said)).error;
+        if (cause.code != ErrorCode::badJson) throw Error{cause.code, cause.message};
+    }
+    throw Error{ErrorCode::noDaemon, "the daemon closed the connection"};
+}
+
 std::size_t LineConnection::sendSome(std::string_view bytes) {
     const ssize_t sent = ::send(fd(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
     if (sent < 0 && !worthRetrying()) throwClosed();
@@ -114,7 +128,10 @@ void LineConnection::receiveSome() {
     std::array<char, 65'536> chunk;
     const ssize_t size = ::recv(fd(), chunk.data(), chunk.size(), MSG_DONTWAIT);
     if (size == 0 || (size < 0 && !worthRetrying())) throwClosed();
-    if (size > 0) received_.append(chunk.data(), static_cast<std::size_t>(size));
+    if (size <= 0) return;
+    const std::string_view bytes{chunk.data(), static_cast<std::size_t>(size)};
+    received_ += bytes;
+    opening_ += bytes.substr(0, mostPartingBytes - opening_.size());
 }
 
 std::optional<std::string_view> LineConnection::bufferedLine() {

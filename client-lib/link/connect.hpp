@@ -30,6 +30,7 @@ ucred peerOf(int socket);
 // process is another user's, and `timeout` if the listener takes no more connections.
 Descriptor connect(const std::filesystem::path& socket, Timeout timeout);
 
+// Where these throw `noDaemon`, a daemon that has turned the client away gives its own error instead.
 class LineConnection {
 public:
     explicit LineConnection(Descriptor socket) : socket_{std::move(socket)} {}
@@ -50,7 +51,10 @@ public:
     int fd() const { return socket_.get(); }
 
 private:
+    [[noreturn]] void throwClosed() const;
+
     Descriptor socket_;
+    std::string opening_;  // the first bytes received
     std::string received_;
     std::size_t lineStart_ = 0;
     std::size_t searched_ = 0;

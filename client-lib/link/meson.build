@@ -5,4 +5,4 @@ link_lib = static_library(
   gnu_symbol_visibility: 'inlineshidden',
 )
 
-link_dep = declare_dependency(link_with: link_lib, include_directories: [root_include, public_protocol_include])
+link_dep = declare_dependency(link_with: link_lib, dependencies: protocol_dep)

@@ -41,25 +41,29 @@ void Handler::cancel() noexcept {
 }
 
 void enlist(Handlers& handlers, std::shared_ptr<Handler> handler) {
-    std::erase_if(handlers, [](const auto& each) { return !each->active(); });
+    if (handlers.size() == handlers.capacity()) {
+        std::erase_if(handlers, [](const auto& each) { return !each->active(); });
+        handlers.reserve(2 * handlers.size());
+    }
     handlers.push_back(std::move(handler));
 }
 
 Subscription Dispatcher::subscribe(std::string_view topic, Callback callback) {
     auto handler = std::make_shared<Handler>(std::move(callback));
     const std::lock_guard guard{mutex_};
-    auto& current = topics_[std::string{topic}];
-    // A copy, as a poll may be running through the old list.
-    auto longer = current ? std::make_shared<Handlers>(*current) : std::make_shared<Handlers>();
-    enlist(*longer, handler);
-    current = std::move(longer);
+    Topic& entry = topics_[std::string{topic}];
+    enlist(entry.handlers, handler);
+    entry.copy.reset();
     return Subscription{std::move(handler)};
 }
 
 std::shared_ptr<const Handlers> Dispatcher::handlersOf(std::string_view topic) const {
     const std::lock_guard guard{mutex_};
     const auto found = topics_.find(topic);
-    return found == topics_.end() ? nullptr : found->second;
+    if (found == topics_.end()) return nullptr;
+    const Topic& entry = found->second;
+    if (!entry.copy) entry.copy = std::make_shared<const Handlers>(entry.handlers);
+    return entry.copy;
 }
 
 bool Dispatcher::hasHandler(std::string_view topic) const {

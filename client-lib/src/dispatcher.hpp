@@ -30,7 +30,7 @@ private:
 
 using Handlers = std::vector<std::shared_ptr<Handler>>;
 
-// Adds one, and forgets those that were cancelled.
+// Adds one, and now and then forgets those that were cancelled.
 void enlist(Handlers& handlers, std::shared_ptr<Handler> handler);
 
 // Queues what the game should hear of, until it polls. Any thread.
@@ -59,6 +59,11 @@ private:
         std::shared_ptr<Handler> only;
     };
 
+    struct Topic {
+        Handlers handlers;
+        mutable std::shared_ptr<const Handlers> copy;  // for a poll to run through, while more are added
+    };
+
     std::shared_ptr<const Handlers> handlersOf(std::string_view topic) const;
     bool hasHandler(std::string_view topic) const;
     void enqueue(Delivery delivery);
@@ -66,7 +71,7 @@ private:
     std::optional<Delivery> dequeue();
 
     mutable std::mutex mutex_;
-    std::map<std::string, std::shared_ptr<const Handlers>, std::less<>> topics_;
+    std::map<std::string, Topic, std::less<>> topics_;
     std::deque<Delivery> queue_;
     std::int64_t missed_ = 0;
     std::atomic<bool> idle_{true};

@@ -39,13 +39,15 @@ bool isQuick(const PlayOptions& options) {
 // Surely valid for a voice or a source. A new field in Changes breaks the build here.
 bool isQuick(const Changes& changes) {
     constexpr double audibleHz = 20'000;
-    const auto& [volume, speed, pan, paused, muted, at, facing, velocity, lowpassHz, occlusion, reverb, suspended] = changes;
+    const auto& [volume, speed, pan, paused, muted, at, facing, velocity, lowpassHz, occlusion, reverb,
+                 suspended] = changes;
     const auto absentOr = [](const std::optional<double>& value, double low, double high) {
         return !value || inRange(*value, low, high);
     };
-    return absentOr(volume, 0, 1) && absentOr(speed, limits::slowest, limits::fastest) && absentOr(pan, -1, 1) &&
-           inRange(at) && inRange(facing) && inRange(velocity) && absentOr(lowpassHz, 0, audibleHz) &&
-           absentOr(occlusion, 0, 1) && absentOr(reverb, 0, 1) && !suspended;
+    return absentOr(volume, 0, 1) && absentOr(speed, limits::slowest, limits::fastest) &&
+           absentOr(pan, -1, 1) && inRange(at) && inRange(facing) && inRange(velocity) &&
+           absentOr(lowpassHz, 0, audibleHz) && absentOr(occlusion, 0, 1) && absentOr(reverb, 0, 1) &&
+           !suspended;
 }
 
 void checkPosition(const Point& at) {
@@ -58,7 +60,8 @@ void Session::play(std::string_view cue, const PlayOptions& playOptions) {
     const bool quick = isQuick(playOptions);
     if (!quick) check(playOptions);
     if (playOptions.loop)
-        throw Error{ErrorCode::badField, "a loop needs a way to stop it: use start() or loop()"};
+        throw Error{ErrorCode::badField,
+                    "a loop needs a way to stop it: give it a handle, or make it the cue's named loop"};
     call([&] {
         mirror.predictPlay(cue, playOptions);
         if (ring_.flooded()) {

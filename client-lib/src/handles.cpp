@@ -77,7 +77,9 @@ void Fade::abort() const {
 }
 
 bool Fade::wait(std::optional<Duration> timeout) const {
-    if (running()) record_->outcome->get(timeout);
+    if (running() && timeout && !record_->outcome->waitFor(*timeout))
+        throw Error{ErrorCode::timeout, "the fade was still running when the time to wait was up"};
+    if (running()) record_->outcome->get();
     return completed();
 }
 

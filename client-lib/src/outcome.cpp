@@ -50,9 +50,8 @@ bool Outcome::waitFor(Duration timeout) {
     return settled_.wait_until(guard, deadlineAfter(timeout), [this] { return ready_; });
 }
 
-const void* Outcome::get(std::optional<Duration> timeout) {
-    const Duration limit = timeout.value_or(timeout_);
-    if (!waitFor(limit)) throw silenceFor(limit);
+const void* Outcome::get() {
+    if (!waitFor(timeout_)) throw silenceFor(timeout_);
     dismiss();
     if (fault_) throw Error{*fault_};
     return value_.get();

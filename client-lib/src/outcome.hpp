@@ -33,7 +33,7 @@ public:
 
     bool ready() const;
     bool waitFor(Duration timeout);
-    const void* get(std::optional<Duration> timeout = {});
+    const void* get();
 
 private:
     std::weak_ptr<Session> session_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_set>
+
 #include "client-lib/src/dispatcher.hpp"
 #include "client-lib/src/live_values.hpp"
 #include "client-lib/src/mirror.hpp"
@@ -28,12 +30,16 @@ struct VoiceRecord : Record {
     std::string cue;
     std::string channel;
     PlayOptions options;  // as it began
+    double askedAtMs = 0;
     double channelRate = 0;
     Playhead playhead;  // of a loop; runs against its source's, if it has one
     Handlers onEnded;
 };
 
+using VoiceSet = std::unordered_set<VoiceRecord*>;
+
 struct SourceRecord : Record {
+    VoiceSet voices;  // while it is on the roster
     LiveValues values;
     Playhead playhead;
     Spatial spatial;  // as the daemon has accepted it

@@ -29,6 +29,9 @@ void appendChanges(std::vector<Command>& commands, Target target, const Changes&
 void restore(const VoiceRecord& voice, double playedMs, std::vector<Command>& commands) {
     Changes rest = voice.values.now();
     PlayOptions options = resumed(voice.options);
+    if (!voice.startMs && voice.options.delayMs)
+        options.delayMs = *voice.options.delayMs - (steadyMs() - voice.askedAtMs);
+    options.fadeInMs = std::max(options.fadeInMs, voice.options.fadeInMs - playedMs);
     options.volume = std::exchange(rest.volume, {});
     options.speed = *std::exchange(rest.speed, {});
     options.pan = *std::exchange(rest.pan, {});

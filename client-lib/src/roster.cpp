@@ -13,25 +13,20 @@ std::string targetKey(const Target& target) {
     return key;
 }
 
-bool reaches(const Target& target, const VoiceRecord& voice) {
-    return target.all || (target.source && target.source == voice.options.source) ||
-           (target.channel && protocol::isWithin(voice.channel, *target.channel));
-}
-
 }  // namespace
 
 void Roster::add(const std::shared_ptr<VoiceRecord>& voice, const protocol::Play& play) {
     const PlayOptions& options = play.options;
     const CueOptions* declared = mirror_.cues[play.cue.value_or("")].options;
     const CueOptions& defaults = declared != nullptr ? *declared : protocol::defaultOf<CueOptions>();
-    const SourceRecord* source = sources_.find(options.source);
+    SourceRecord* source = sources_.find(options.source);
     std::optional<std::string> channel = defaults.channel;
     if (source != nullptr) overlay(channel, source->channel);
     overlay(channel, options.channel);
 
     voice->madeBy = calls_.current;
     voice->cue = play.cue.value_or("");
-    voice->channel = channel.value_or(std::string{protocol::defaultChannel});
+    putOnChannel(*voice, channel.value_or(std::string{protocol::defaultChannel}));
     voice->options = options;
     voice->shared = play.once;
     voice->positioned = static_cast<bool>(options.at);
@@ -40,7 +35,37 @@ void Roster::add(const std::shared_ptr<VoiceRecord>& voice, const protocol::Play
                        .pan = options.pan,
                        .at = options.at},
                       calls_.current);
+    voice->askedAtMs = steadyMs();
+    if (source != nullptr) source->voices.insert(voice.get());
     voices_.add(voice);
+}
+
+void Roster::putOnChannel(VoiceRecord& voice, const std::string& channel) {
+    if (voice.channel == channel) return;
+    takeOffChannel(voice);
+    voice.channel = channel;
+    byChannel_[channel].insert(&voice);
+}
+
+void Roster::takeOffChannel(VoiceRecord& voice) {
+    const auto found = byChannel_.find(voice.channel);
+    if (found == byChannel_.end()) return;
+    found->second.erase(&voice);
+    if (found->second.empty()) byChannel_.erase(found);
+}
+
+void Roster::forEachOn(const Target& target, const std::function<void(VoiceRecord&)>& visit) const {
+    const auto visitAll = [&](const VoiceSet& voices) {
+        for (VoiceRecord* voice : voices) visit(*voice);
+    };
+    if (target.all) voices_.forEach(visit);
+    if (const SourceRecord* source = sources_.find(target.source)) visitAll(source->voices);
+    if (!target.channel) return;
+    if (const auto own = byChannel_.find(*target.channel); own != byChannel_.end()) visitAll(own->second);
+    const std::string nested = *target.channel + '/';
+    for (auto next = byChannel_.lower_bound(nested);
+         next != byChannel_.end() && next->first.starts_with(nested); ++next)
+        visitAll(next->second);
 }
 
 void Roster::add(const std::shared_ptr<SourceRecord>& source) {
@@ -72,9 +97,7 @@ void Roster::predictStop(const Target& target) {
         if (VoiceRecord* voice = voices_.find(target.voice)) voice->playing = Tracked{false};
         return;
     }
-    voices_.forEach([&](VoiceRecord& voice) {
-        if (reaches(target, voice)) voice.playing.predict(false, calls_);
-    });
+    forEachOn(target, [&](VoiceRecord& voice) { voice.playing.predict(false, calls_); });
 }
 
 void Roster::predict(const protocol::Set& op) {
@@ -82,7 +105,7 @@ void Roster::predict(const protocol::Set& op) {
     if (target.owner) return;
     if (VoiceRecord* voice = voices_.find(target.voice)) predict(*voice, op.changes);
     if (SourceRecord* source = sources_.find(target.source)) predict(*source, op.changes);
-    if ((target.channel || target.all) && (op.changes.paused || op.changes.speed)) paceAll();
+    if ((target.channel || target.all) && (op.changes.paused || op.changes.speed)) paceOn(target);
 }
 
 void Roster::predict(VoiceRecord& voice, const Changes& changes) {
@@ -105,8 +128,8 @@ void Roster::pace(VoiceRecord& voice) const {
         voice.playhead.setRate(voice.values.rate() * voice.channelRate, clockMsOf(voice));
 }
 
-void Roster::paceAll() {
-    voices_.forEach([&](VoiceRecord& voice) {
+void Roster::paceOn(const Target& target) {
+    forEachOn(target, [&](VoiceRecord& voice) {
         voice.channelRate = mirror_.rateOn(voice.channel);
         pace(voice);
     });
@@ -121,8 +144,8 @@ void Roster::predict(const protocol::Crossfade& op) {
     if (falling != nullptr) falling->leaving = true;
     VoiceRecord* rising = voices_.find(op.play.voice);
     if (rising == nullptr || op.play.options.channel) return;
-    if (falling != nullptr) rising->channel = falling->channel;
-    if (op.from.channel) rising->channel = *op.from.channel;
+    if (falling != nullptr) putOnChannel(*rising, falling->channel);
+    if (op.from.channel) putOnChannel(*rising, *op.from.channel);
     // So that it is restored there.
     if (falling != nullptr || op.from.channel) rising->options.channel = rising->channel;
 }
@@ -170,6 +193,8 @@ FadeRecord* Roster::latestFadeOn(const Target& target) const {
 void Roster::endVoice(Id id, EndReason reason) {
     const auto voice = voices_.retire(id);
     if (!voice) return;
+    takeOffChannel(*voice);
+    if (SourceRecord* source = sources_.find(voice->options.source)) source->voices.erase(voice.get());
     voice->playing = Tracked{false};
     voice->endReason = reason;
     if (!voice->onEnded.empty())

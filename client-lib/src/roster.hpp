@@ -42,11 +42,12 @@ public:
     void follow(protocol::View event, Id self);
     // The daemon carried it out.
     void accept(const protocol::SetSource& op);
-    // Events were missed: these questions find what has changed. How a record began and ended is never missed.
+    // Events were missed: these questions find what has changed. How a record began and ended is never
+    // missed.
     std::vector<Command> doubt();
     void adopt(const protocol::Get& question, protocol::Json answer);
     // The mirror's pauses or speeds may have changed.
-    void paceAll();
+    void paceAll() { paceOn({.all = true}); }
     // Its request was refused or dropped.
     void abandon(Id id);
     // The connection has gone: ends all that a new one cannot take up.
@@ -62,6 +63,12 @@ private:
         return records.idsWhere([this](const Record& record) { return taken(record); });
     }
 
+    void putOnChannel(VoiceRecord& voice, const std::string& channel);
+    void takeOffChannel(VoiceRecord& voice);
+    // Of a channel, a source or all.
+    void forEachOn(const Target& target, const std::function<void(VoiceRecord&)>& visit) const;
+    void paceOn(const Target& target);
+    void followPace(const Settings& changed);
     double clockMsOf(const VoiceRecord& voice) const;
     void pace(VoiceRecord& voice) const;
     void predictStop(const Target& target);
@@ -79,6 +86,7 @@ private:
     const Mirror& mirror_;
     Dispatcher& dispatcher_;
     RecordList<VoiceRecord> voices_;
+    std::map<std::string, VoiceSet> byChannel_;
     RecordList<SourceRecord> sources_;
     RecordList<RequestRecord> requests_;
     RecordList<FadeRecord> fades_;

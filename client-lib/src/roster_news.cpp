@@ -3,28 +3,23 @@
 #include "protocol/codec.hpp"
 
 namespace cued::detail {
-namespace {
 
-bool changesPace(protocol::View event) {
-    const auto* changed = event.as<StageChanged>();
-    if (changed == nullptr || !changed->settings) return event.as<AudioUnlocked>() != nullptr;
-    const Settings& settings = *changed->settings;
-    return settings.autoMuteOnBlur || !settings.snapshots.empty() ||
-           std::ranges::any_of(settings.channels, [](const auto& channel) {
-               return channel.second.paused || channel.second.speed;
-           });
+void Roster::followPace(const Settings& changed) {
+    if (changed.autoMuteOnBlur || !changed.snapshots.empty()) return paceAll();
+    for (const auto& [name, channel] : changed.channels) {
+        if (channel.paused || channel.speed) paceOn({.channel = name});
+    }
 }
 
-}  // namespace
-
 void Roster::follow(protocol::View event, Id self) {
-    if (changesPace(event)) paceAll();
+    const auto* changed = event.as<StageChanged>();
+    if (changed != nullptr && changed->settings) followPace(*changed->settings);
+    if (event.as<AudioUnlocked>() != nullptr) paceAll();
     if (const auto* fade = event.as<FadeEnded>()) {
         followFade(*fade, self);
     } else if (const auto* request = event.as<RequestEnded>()) {
         if (request->owner == self) endRequest(request->request, request->reason == RequestEnd::finished);
-    } else if (const auto* changed = event.as<StageChanged>();
-               changed != nullptr && changed->change == Change::destroyed) {
+    } else if (changed != nullptr && changed->change == Change::destroyed) {
         followDestroy();
     } else {
         followVoice(event, self);
@@ -42,7 +37,8 @@ void Roster::followVoice(protocol::View event, Id self) {
     };
     if (const auto* started = event.as<VoiceStarted>(); VoiceRecord* voice = own(started)) {
         voice->cue = started->cue;
-        voice->options.channel = voice->channel = started->channel;
+        putOnChannel(*voice, started->channel);
+        voice->options.channel = started->channel;
         if (!voice->startMs) voice->startMs = started->startMs;
         voice->channelRate = mirror_.rateOn(voice->channel);
         pace(*voice);
@@ -83,9 +79,7 @@ void Roster::accept(const protocol::SetSource& op) {
 
 std::vector<Command> Roster::doubt() {
     std::vector<Command> questions;
-    const auto ask = [&](const Target& target) {
-        questions.push_back(ownCommand(protocol::Get{target}));
-    };
+    const auto ask = [&](const Target& target) { questions.push_back(ownCommand(protocol::Get{target})); };
     for (const Id id : takenIn(voices_)) {
         voices_.find(id)->values.doubt(calls_.confirmed);
         ask({.voice = id});
@@ -99,7 +93,8 @@ void Roster::adopt(const protocol::Get& question, protocol::Json answer) {
     if (VoiceRecord* voice = voices_.find(target.voice))
         adopt(*voice, protocol::readTrusted<protocol::VoiceState>(answer));
     // A source that exists has a position.
-    if (target.source && !protocol::readTrusted<protocol::GroupState>(answer).at) sources_.retire(*target.source);
+    if (target.source && !protocol::readTrusted<protocol::GroupState>(answer).at)
+        sources_.retire(*target.source);
 }
 
 void Roster::adopt(VoiceRecord& voice, const protocol::VoiceState& state) {

@@ -55,6 +55,20 @@ std::string_view afterId3(std::string_view bytes) {
     return from(bytes, headerBytes + size);
 }
 
+// A vendor's name, a count, and that many comments, each after its length.
+std::vector<std::string> commentsIn(std::string_view block) {
+    block = from(block, 4 + number(block, 0, 4));
+    std::uint64_t count = number(block, 0, 4);
+    std::vector<std::string> comments;
+    for (block = from(block, 4); count > 0 && block.size() >= 4; --count) {
+        // Long ones are pictures.
+        if (const std::uint64_t size = number(block, 0, 4); size > 0 && size < 256)
+            comments.emplace_back(block.substr(4, size));
+        block = from(block, 4 + number(block, 0, 4));
+    }
+    return comments;
+}
+
 // What programs write for a length when their output is a pipe.
 bool isPlaceholder(std::uint64_t length) {
     return length >= 0x7F00'0000;
@@ -73,13 +87,17 @@ bool isChunkList(std::string_view bytes, bool bigEndian) {
 
 WaveFacts inspectChunks(std::string_view bytes, std::string_view audioId, bool bigEndian) {
     const std::uint64_t statedBytes = number(bytes, 4, 4, bigEndian) + chunkHeaderBytes;
+    constexpr unsigned mp3Tag = 0x55;
+    bool holdsMp3 = false;
     WaveFacts facts;
     std::string_view chunk = from(bytes, 12);
     while (chunk.size() >= chunkHeaderBytes) {
         const std::uint64_t size = number(chunk, 4, 4, bigEndian);
         const std::string_view rest = chunk.substr(chunkHeaderBytes);
         if (chunk.starts_with("fact")) facts.frames = number(rest, 0, 4, bigEndian);
+        if (chunk.starts_with("fmt ")) holdsMp3 = number(rest, 0, 2, bigEndian) == mp3Tag;
         if (chunk.starts_with(audioId)) {
+            if (holdsMp3) facts.mp3 = rest.substr(0, size);
             if (size == 0 && !isChunkList(rest, bigEndian)) {
                 facts.unwrittenLengthAt = bytes.size() - chunk.size() + 4;
             }
@@ -127,6 +145,30 @@ std::vector<OggPage> oggPages(std::string_view bytes) {
     return pages;
 }
 
+std::vector<std::string> opusComments(std::string_view bytes) {
+    constexpr std::string_view opening = "OpusTags";
+    std::string packet;
+    for (const OggPage& page : oggPages(bytes)) {
+        if (packet.empty() && !page.body.starts_with(opening)) continue;
+        if (page.granule > 0) break;
+        packet += page.body;
+    }
+    return commentsIn(from(packet, opening.size()));
+}
+
+std::vector<std::string> flacComments(std::string_view bytes) {
+    constexpr unsigned commentBlock = 4;
+    constexpr unsigned isLast = 0x80;
+    std::string_view block = from(bytes.starts_with("ID3") ? afterId3(bytes) : bytes, 4);
+    for (; !block.empty(); block = from(block, 4 + number(block, 1, 3, true))) {
+        const std::uint64_t kind = number(block, 0, 1);
+        if (kind % isLast == commentBlock)
+            return commentsIn(from(block, 4).substr(0, number(block, 1, 3, true)));
+        if (kind >= isLast) break;
+    }
+    return {};
+}
+
 std::optional<XingFacts> inspectXing(std::string_view bytes) {
     constexpr std::size_t searched = 44;
     constexpr unsigned hasBothCounts = 3;
@@ -149,6 +191,8 @@ WaveFacts inspectWave(std::string_view bytes) {
     if (bytes.starts_with("riff")) statedBytes = number(bytes, 16, 8);
     if (bytes.starts_with(".snd")) statedBytes = number(bytes, 4, 4, true) + number(bytes, 8, 4, true);
     if (statedBytes > bytes.size() && !isPlaceholder(statedBytes)) throw truncated();
+    constexpr std::size_t rf64AudioBytesAt = 28;
+    if (bytes.starts_with("RF64") && statedBytes == 0) return {.unwrittenLengthAt = rf64AudioBytesAt};
     return {};
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,10 @@ struct OggPage {
 // Throws LoadError if the file stops short of its last page.
 std::vector<OggPage> oggPages(std::string_view bytes);
 
+// Their Vorbis comments, as NAME=value.
+std::vector<std::string> opusComments(std::string_view bytes);
+std::vector<std::string> flacComments(std::string_view bytes);
+
 // What an MP3's Xing header says of it.
 struct XingFacts {
     std::int64_t packets = 0;
@@ -37,6 +42,8 @@ struct WaveFacts {
     std::optional<std::size_t> unwrittenLengthAt;
     // A block codec's true length, without the padding of its last block.
     std::optional<std::int64_t> frames;
+    // The audio of a WAV that only wraps an MP3.
+    std::string_view mp3;
 };
 
 // For WAV, RF64, Wave64, AIFF and AU; nothing for the rest. Throws LoadError if the audio is cut short.

@@ -9,6 +9,7 @@ assets_dep = declare_dependency(
       'file.cpp',
       'lasting_memory.cpp',
       'library.cpp',
+      'loop_comments.cpp',
       'mpeg_decoder.cpp',
       'sndfile_decoder.cpp',
       'speakers.cpp',

@@ -7,6 +7,7 @@
 
 #include "server/assets/containers.hpp"
 #include "server/assets/decoder.hpp"
+#include "server/assets/loop_comments.hpp"
 #include "server/dsp/playback/kernels.hpp"
 
 namespace cued::assets {
@@ -175,6 +176,14 @@ private:
     }
 
     std::optional<Range> loop() const {
+        if ((info_.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC)
+            return commentedLoop(flacComments(cursor_.bytes));
+        if (codec() == SF_FORMAT_OPUS) {
+            // Opus counts at 48 kHz, whatever rate it is decoded at.
+            const auto decoded = [&](Frame frame) { return frame * info_.samplerate / 48'000; };
+            const auto loop = commentedLoop(opusComments(cursor_.bytes));
+            return loop ? std::optional{Range{decoded(loop->first), decoded(loop->end)}} : std::nullopt;
+        }
         SF_INSTRUMENT instrument{};
         if (sf_command(file_.get(), SFC_GET_INSTRUMENT, &instrument, sizeof instrument) != SF_TRUE ||
             instrument.loop_count < 1 || instrument.loops[0].mode == SF_LOOP_NONE) {

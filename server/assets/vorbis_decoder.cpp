@@ -1,37 +1,14 @@
 // libsndfile's Vorbis seeks can land on the wrong audio, and it hides the loop comments. libvorbisfile's
 // trust the positions written on pages, and it drops audio that shares a page with the headers.
 #include <algorithm>
-#include <charconv>
-#include <cstring>
 #include <utility>
 
 #include "server/assets/decoder.hpp"
+#include "server/assets/loop_comments.hpp"
 #include "server/assets/vorbis_link.hpp"
 
 namespace cued::assets {
 namespace {
-
-std::optional<Frame> frameComment(vorbis_comment* comments, std::initializer_list<const char*> spellings) {
-    for (const char* name : spellings) {
-        const char* text = vorbis_comment_query(comments, name, 0);
-        if (text == nullptr) continue;
-        constexpr const char* blanks = " \t\r\n";
-        text += std::strspn(text, blanks);
-        std::uint32_t frame = 0;
-        const auto [rest, error] = std::from_chars(text, text + std::strlen(text), frame);
-        if (error == std::errc{} && rest[std::strspn(rest, blanks)] == '\0') return frame;
-    }
-    return std::nullopt;
-}
-
-std::optional<Range> commentedLoop(vorbis_comment* comments, Frame frames) {
-    const auto start = frameComment(comments, {"LOOPSTART", "LOOP_START"});
-    if (!start) return std::nullopt;
-    const auto length = frameComment(comments, {"LOOPLENGTH", "LOOP_LENGTH"});
-    if (length > 0) return Range{*start, *start + *length};
-    const auto end = frameComment(comments, {"LOOPEND", "LOOP_END"});
-    return Range{*start, end > 0 ? *end : frames};
-}
 
 // Decodes one link.
 class LinkReader {
@@ -127,7 +104,9 @@ public:
             if (own.rate != first.rate || own.channels != first.channels) throw changesFormat();
             format_.frames += std::max<Frame>(link->kept.size(), 0);
         }
-        format_.loop = commentedLoop(&links_.front()->setup.comments, format_.frames);
+        const vorbis_comment& tags = links_.front()->setup.comments;
+        format_.loop =
+            commentedLoop(std::vector<std::string>(tags.user_comments, tags.user_comments + tags.comments));
     }
 
     void seek(Frame frame) override {

@@ -45,6 +45,11 @@ void Clients::accept() {
     startAccepting();
 }
 
+void Clients::turnAwayWaiting(const Error& cause) const {
+    while (link::Descriptor socket{accept4(listener_, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)})
+        turnAway(std::move(socket), cause);
+}
+
 void Clients::admit(link::Descriptor socket) {
     if (const uid_t user = link::peerOf(socket.get()).uid; user != geteuid()) {
         turnAway(std::move(socket),

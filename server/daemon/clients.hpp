@@ -32,6 +32,8 @@ public:
     Clients(EventLoop& loop, int listener, Handler& handler);
 
     void startAccepting();
+    // For a daemon that will never serve: tells those that are waiting to be accepted why.
+    void turnAwayWaiting(const Error& cause) const;
     // A number that no connection will have, also for the daemon's own requests.
     ClientId newId() { return ++lastId_; }
     bool empty() const { return clients_.empty(); }

@@ -82,8 +82,8 @@ Daemon::Daemon(const Options& options)
 
 int Daemon::run() {
     turn([this] {
-        if (capture_ || !options_.record.empty()) unlockStages();
         for (const SavedStage& saved : state_.read()) restore(saved);
+        if (capture_ || !options_.record.empty()) unlockStages();
     });
     output_.start();
     loop_.run();
@@ -218,6 +218,7 @@ void Daemon::onOutputOpened(const std::string& device) {
 void Daemon::onOutputLost(const std::string& device, const std::string& reason, bool missing) {
     if (missing && !serving_ && device != "default") {
         logFatal(reason);
+        clients_.turnAwayWaiting({ErrorCode::conflict, "the daemon cannot start: " + reason});
         return end(usageStatus);
     }
     turn([&] { engine_.announce(DeviceLost{device, reason}); });

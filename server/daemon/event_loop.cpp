@@ -26,6 +26,8 @@ struct EventLoop::State {
 };
 
 EventLoop::EventLoop() : state_{std::make_unique<State>()} {
+    // Unless nohup has asked that it be ignored.
+    if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) state_->signals.add(SIGHUP);
     state_->signals.async_wait([this](const std::error_code&, int) { stop(); });
 }
 

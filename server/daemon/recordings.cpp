@@ -14,6 +14,7 @@ Recordings::Recordings(EventLoop& loop, engine::Engine& engine, Clients& clients
 
 Recordings::Recording& Recordings::open(const std::filesystem::path& log,
                                         std::optional<replay::Recorder::Opening> opening) {
+    makeRoomForRecording(log);
     std::list<Recording> made(1);
     const auto place = made.begin();
     place->path = log;
@@ -39,7 +40,6 @@ void Recordings::tick() {
 }
 
 void Recordings::recordAll(const std::filesystem::path& log) {
-    makeRoomForRecording(log);
     open(log, std::nullopt);
 }
 
@@ -74,7 +74,7 @@ void Recordings::start(const std::string& stage, const std::filesystem::path& lo
     try {
         Recording& recording = open(log, {{stage, engine_.describeLive(stage), engine_.rendered()}});
         recording.startMark = markJournal(stage);
-    } catch (const std::system_error& error) {
+    } catch (const std::runtime_error& error) {
         throw Error{ErrorCode::badPath, error.what()};
     }
 }

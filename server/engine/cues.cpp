@@ -147,8 +147,7 @@ void bindCue(Core& core, Stage& stage, const std::string& name, Declaration decl
     const protocol::Unload unload{name};
     core.host.onLastingChange(stage.name,
                               description ? protocol::View{*description} : protocol::View::of(unload));
-    if (description && !same && cue.loop != nullptr)
-        core.lasting(stage, protocol::Loop{name, describeVoice(core, *cue.loop)});
+    if (description && !same && cue.loop != nullptr) saveLoop(core, *cue.loop);
     if (!same || before.options != cue.declared.options) announceCue(core, stage, Change::declared, name, by);
     refreshNodesOf(core, stage, name);
 }

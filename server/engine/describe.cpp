@@ -47,6 +47,53 @@ void describeFlags(const Voice& voice, const Target& target, std::vector<Message
         protocol::Set{target, {.paused = asked.paused, .muted = asked.muted, .suspended = asked.suspended}}));
 }
 
+PlayOptions describeVoice(const Core& core, const Voice& voice) {
+    const Asked& asked = voice.asked;
+    const auto given = [](const Vec3& vector) { return vector != Vec3{} ? Point{vector} : Point{}; };
+    const dsp::Playhead playhead{*voice.sound, true,
+                                 std::max<Frame>(0, voice.offset + framesPlayed(core, voice))};
+    PlayOptions options{.at = asked.positioned ? Point{asked.at} : Point{},
+                        .channel = voice.channel->name,
+                        .volume = asked.volume,
+                        .speed = asked.speed,
+                        .pan = asked.pan,
+                        .offsetMs = std::fmod(core.milliseconds(playhead.position()), limits::durationMs),
+                        .spatial = *asked.spatial,
+                        .facing = given(asked.bearing().facing),
+                        .velocity = given(asked.bearing().velocity),
+                        .virtualize = asked.virtualize,
+                        .lowpassHz = asked.lowpassHz,
+                        .occlusion = asked.occlusion,
+                        .reverb = asked.reverb};
+    if (!voice.started && voice.start > core.seen)
+        options.delayMs =
+            std::min(core.milliseconds(static_cast<double>(voice.start - core.seen)), limits::durationMs);
+    return options;
+}
+
+void describeLoop(const Core& core, const Voice& loop, std::vector<Message>& out) {
+    PlayOptions options = describeVoice(core, loop);
+    // A source goes with its connection, so the loop takes over what it was getting from it.
+    if (loop.source) {
+        *options.volume *= *loop.source->settings.volume;
+        options.spatial = overlaid(loop.source->spatial, options.spatial);
+    }
+    out.push_back(Message::of(protocol::Loop{loop.cue->name(), std::move(options)}));
+    describeFlags(loop, {.cue = loop.cue->name()}, out);
+}
+
+void describeNode(const Node& node, std::vector<Message>& out) {
+    out.push_back(Message::of(node.declared));
+    if (node.audible) out.push_back(Message::of(protocol::SetAudible{node.declared.node, node.audible}));
+    Spent spent{node.declared.node};
+    for (std::int64_t index = 0; const Node::Row& row : node.rows) {
+        if (row.inRange && !row.due && (row.voice == nullptr || !row.voice->loop))
+            spent.rows.push_back(index);
+        ++index;
+    }
+    if (!spent.rows.empty()) out.push_back(Message::of(std::move(spent)));
+}
+
 // The declarations that are still being decoded.
 std::vector<Message> describeLoads(const Core& core, const Stage& stage) {
     std::vector<Message> out;
@@ -85,19 +132,14 @@ std::vector<Message> describeShared(const Core& core, const Stage& stage, bool w
         } else {
             continue;
         }
-        if (cue->loop == nullptr) continue;
-        add(protocol::Loop{cue->name(), describeVoice(core, *cue->loop)});
-        describeFlags(*cue->loop, {.cue = cue->name()}, out);
+        if (cue->loop != nullptr) describeLoop(core, *cue->loop, out);
     }
     // Apart, as the two need not have the same length.
     if (stage.slice.tolerance) add(protocol::SetSlice{{.tolerance = stage.slice.tolerance}});
     if (stage.slice.display || stage.slice.at)
         add(protocol::SetSlice{{.display = stage.slice.display, .at = stage.slice.at}});
     for (const auto& [name, anchor] : stage.anchors) add(anchor);
-    for (const auto& [name, node] : stage.nodes) {
-        add(node->declared);
-        if (node->audible) add(protocol::SetAudible{name, node->audible});
-    }
+    for (const auto& [name, node] : stage.nodes) describeNode(*node, out);
     return out;
 }
 
@@ -170,24 +212,10 @@ std::optional<Message> describeCue(const Cue& cue) {
     return Message::of(std::move(part));
 }
 
-PlayOptions describeVoice(const Core& core, const Voice& voice) {
-    const Asked& asked = voice.asked;
-    const auto given = [](const Vec3& vector) { return vector != Vec3{} ? Point{vector} : Point{}; };
-    const dsp::Playhead playhead{*voice.sound, true,
-                                 std::max<Frame>(0, voice.offset + framesPlayed(core, voice))};
-    return {.at = asked.positioned ? Point{asked.at} : Point{},
-            .channel = voice.channel->name,
-            .volume = asked.volume,
-            .speed = asked.speed,
-            .pan = asked.pan,
-            .offsetMs = std::fmod(core.milliseconds(playhead.position()), limits::durationMs),
-            .spatial = *asked.spatial,
-            .facing = given(asked.bearing().facing),
-            .velocity = given(asked.bearing().velocity),
-            .virtualize = asked.virtualize,
-            .lowpassHz = asked.lowpassHz,
-            .occlusion = asked.occlusion,
-            .reverb = asked.reverb};
+void saveLoop(Core& core, const Voice& loop) {
+    std::vector<Message> requests;
+    describeLoop(core, loop, requests);
+    for (const Message& request : requests) core.host.onLastingChange(loop.stage->name, request);
 }
 
 std::vector<Message> describeStage(const Core& core, const Stage& stage) {

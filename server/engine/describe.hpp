@@ -5,7 +5,8 @@
 namespace cued::engine {
 
 std::optional<protocol::Message> describeCue(const Cue& cue);
-PlayOptions describeVoice(const Core& core, const Voice& voice);
+// Adds a named loop, as it is now, to what survives a crash.
+void saveLoop(Core& core, const Voice& loop);
 std::vector<protocol::Message> describeStage(const Core& core, const Stage& stage);
 std::vector<Entry> describeStageLive(const Core& core, const Stage& stage);
 

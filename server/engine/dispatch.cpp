@@ -29,10 +29,10 @@ const Handlers& handlers() {
     namespace p = protocol;
     static const Handlers all =
         handlersOf<p::Invalid, p::Batch, p::Hello, p::Tick, p::GetState, p::Destroy, p::Unlock, p::SetMuted,
-                   p::Focus, Restore, p::Configure, p::SetListener, p::GetChannels, p::Snapshot, p::Define,
-                   p::Unload, p::Unregister, p::IsLooping, p::Tweak, p::Load, p::Register, p::ApplyBank,
-                   p::Reload, p::Sync, p::Play, p::Loop, p::Crossfade, p::Acquire, p::Release, p::Place,
-                   p::Stop, p::Set, p::Move, p::SetSource, p::RemoveSource, p::Fade, p::CancelFade,
+                   p::Focus, Restore, Spent, p::Configure, p::SetListener, p::GetChannels, p::Snapshot,
+                   p::Define, p::Unload, p::Unregister, p::IsLooping, p::Tweak, p::Load, p::Register,
+                   p::ApplyBank, p::Reload, p::Sync, p::Play, p::Loop, p::Crossfade, p::Acquire, p::Release,
+                   p::Place, p::Stop, p::Set, p::Move, p::SetSource, p::RemoveSource, p::Fade, p::CancelFade,
                    p::SetNode, p::RemoveNode, p::SetSlice, p::SetAudible, p::Waypoint, p::SetAnchor, p::Get,
                    p::GetStats, p::GetMeters, p::GetCues, p::Why>();
     return all;

@@ -1,5 +1,6 @@
 // How a voice stops, and what its news from the mixer means to the clients.
 #include "server/engine/endings.hpp"
+#include "server/engine/describe.hpp"
 #include "server/engine/fades.hpp"
 #include "server/engine/inputs.hpp"
 #include "server/engine/inspect.hpp"
@@ -100,8 +101,12 @@ void withdraw(Core& core, Voice& voice) {
         if (joinable != stage.sharedVoices.end() && joinable->second == &voice)
             stage.sharedVoices.erase(joinable);
     }
-    if (voice.node && voice.node->rows[voice.row].voice == &voice)
-        voice.node->rows[voice.row].voice = nullptr;
+    if (Node::Row* row = voice.node ? &voice.node->rows[voice.row] : nullptr;
+        row != nullptr && row->voice == &voice) {
+        row->voice = nullptr;
+        if (voice.loop && row->inRange && !row->due)
+            core.lasting(stage, Spent{voice.node->declared.node, {voice.row}});
+    }
 }
 
 void onEnded(Core& core, Voice& voice, const mixer::Notice& notice) {
@@ -196,6 +201,10 @@ void onVoiceNotice(Core& core, Voice& voice, const mixer::Notice& notice) {
         case mixer::News::started:
             voice.started = true;
             voice.start = notice.frame;
+            if (voice.delayed && voice.cue->loop == &voice) {
+                core.lasting(*voice.stage, protocol::Stop{.target = {.cue = voice.cue->name()}});
+                saveLoop(core, voice);
+            }
             announceStart(core, voice);
             if (voice.node) core.emit(*voice.stage, NodeStarted{voice.node->declared.node, voice.row});
             break;

@@ -57,6 +57,7 @@ void handle(Call& call, const protocol::Fade& op);
 void handle(Call& call, const protocol::CancelFade& op);
 // nodes.cpp
 void handle(Call& call, const protocol::SetNode& op);
+void handle(Call& call, const Spent& op);
 void handle(Call& call, const protocol::RemoveNode& op);
 void handle(Call& call, const protocol::SetSlice& op);
 void handle(Call& call, const protocol::SetAudible& op);

@@ -1,5 +1,7 @@
 #include "server/engine/inputs.hpp"
 
+#include "protocol/limits.hpp"
+
 namespace cued::protocol {
 
 // clang-format off
@@ -17,6 +19,10 @@ CUED_SHAPE(engine::Restore, declare<T>("restore", "Set a rebuilt stage's clock, 
     field("nextSerial", &T::nextSerial).id(), field("lingerMs", &T::lingerMs).duration(),
 }))
 
+CUED_SHAPE(engine::Spent, declare<T>("spent", "Keep rows of a rebuilt node from starting again", {
+    field("node", &T::node).required(), field("rows", &T::rows).range(0, limits::nodeRows),
+}))
+
 CUED_SHAPE(engine::Late, declare<T>("late", "A stream was not decoded in time", {
     field("serial", &T::serial).id().required(), field("stage", &T::stage).required(),
 }))
@@ -27,7 +33,7 @@ CUED_SHAPE(engine::Late, declare<T>("late", "A stream was not decoded in time", 
 namespace cued::engine {
 
 std::span<const protocol::Shape* const> inputOps() {
-    static const auto ops = protocol::shapesOf<Close, OutputOpened, Bound, Expire, Restore, Late>();
+    static const auto ops = protocol::shapesOf<Close, OutputOpened, Bound, Expire, Restore, Spent, Late>();
     return ops;
 }
 

@@ -31,6 +31,12 @@ struct Restore {
     std::optional<double> lingerMs;          // counted from now, unless a game is connected
 };
 
+// These rows of a rebuilt node are in range, but have played or been stopped already.
+struct Spent {
+    std::string node;
+    std::vector<std::int64_t> rows;
+};
+
 // A stream's audio had not been decoded in time for this block.
 struct Late {
     std::int64_t serial = 0;  // the stage's voices are numbered as they are made
@@ -54,4 +60,6 @@ template <>
 const Shape& shapeOf<engine::Late>();
 template <>
 const Shape& shapeOf<engine::Restore>();
+template <>
+const Shape& shapeOf<engine::Spent>();
 }  // namespace cued::protocol

@@ -172,6 +172,7 @@ struct Voice {
     std::uint32_t sourceIndex = 0;
     bool loop = false;
     bool named = false;  // it is, or was, a named loop
+    bool delayed = false;
     bool started = false;
     bool stopping = false;
     bool countedDirect = false;

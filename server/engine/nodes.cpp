@@ -97,6 +97,7 @@ void startRow(Core& core, Stage& stage, const std::shared_ptr<Node>& node, std::
     row.voice = &launch(core, stage, plan);
     row.voice->node = node;
     row.voice->row = static_cast<std::uint32_t>(index);
+    if (options.trigger == Trigger::once) core.lasting(stage, Spent{node->declared.node, {row.voice->row}});
 }
 
 void refreshNode(Core& core, Stage& stage, const std::shared_ptr<Node>& node) {
@@ -178,6 +179,7 @@ void handle(Call& call, const protocol::SetNode& op) {
     const auto existing = stage.nodes.find(op.node);
     const protocol::SetNode* before = existing == stage.nodes.end() ? nullptr : &existing->second->declared;
     if (before != nullptr && before->cue == op.cue && before->options == options) {
+        call.core.lasting(stage, op);
         revive(call.core, stage, existing->second);
         return;
     }
@@ -200,6 +202,17 @@ void handle(Call& call, const protocol::SetNode& op) {
     if (options.attachTo) stage.nodesByAnchor[*options.attachTo].insert(op.node);
     call.core.lasting(stage, op);
     refreshNode(call.core, stage, node);
+}
+
+void handle(Call& call, const Spent& op) {
+    const auto found = call.stage().nodes.find(op.node);
+    if (found == call.stage().nodes.end()) return;
+    std::vector<Node::Row>& rows = found->second->rows;
+    for (const std::int64_t index : op.rows) {
+        if (index >= std::ssize(rows)) continue;
+        rows[index].due = false;
+        if (rows[index].voice != nullptr) stopVoice(call.core, *rows[index].voice, 0);
+    }
 }
 
 void handle(Call& call, const protocol::RemoveNode& op) {

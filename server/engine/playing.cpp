@@ -111,7 +111,7 @@ Voice& startNamedLoop(Call& call, Launch plan) {
     Voice& voice = launch(call.core, call.stage(), plan);
     voice.named = true;
     plan.cue->loop = &voice;
-    call.core.lasting(call.stage(), protocol::Loop{plan.cue->name(), describeVoice(call.core, voice)});
+    saveLoop(call.core, voice);
     announcePlay<CueLooped>(call, plan);
     return voice;
 }

@@ -206,6 +206,7 @@ void handle(Call& call, const protocol::Configure& op) {
 void handle(Call& call, const protocol::SetListener& op) {
     Stage& stage = call.stage();
     setListener(call.core, stage, protocol::updated(stage.listener, op.listener));
+    call.core.lasting(stage, op);
 }
 
 }  // namespace cued::engine

@@ -110,8 +110,12 @@ void clearPauses(Core& core, Stage& stage) {
     stage.timeScale = 1;
     sendRules(core, stage);
     for (const auto& channel : stage.channels) setChannel(core, stage, *channel, {.paused = false}, 0);
-    for (const auto& voice : stage.voices) voice->asked.paused = false;
-    stage.snapshotWeights.clear();
+    for (const auto& voice : stage.voices) {
+        if (std::exchange(voice->asked.paused, false) && voice->cue->loop == voice.get())
+            core.lasting(stage, protocol::Set{{.cue = voice->cue->name()}, {.paused = false}});
+    }
+    for (const auto& [name, weight] : std::exchange(stage.snapshotWeights, {}))
+        core.lasting(stage, protocol::Snapshot{name, 0, 0});
     blendSnapshots(core, stage, 0);
     retuneAll(core, stage);
 }

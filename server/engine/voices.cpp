@@ -222,6 +222,7 @@ Voice& launch(Core& core, Stage& stage, const Launch& launch) {
     voice.tuning = tuningOf(voice);
 
     voice.start = std::max(core.seen + launch.timing.delay, launch.timing.when);
+    voice.delayed = voice.start > core.seen;
     voice.offset = core.frames(launch.options.offsetMs);
     voice.loop = launch.loop;
     voice.stopping = launch.skip != mixer::Ending::none;

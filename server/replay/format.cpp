@@ -71,9 +71,10 @@ bool editAs(protocol::Message& body, Edit edit) {
 }  // namespace
 
 std::span<const protocol::Shape* const> logOps() {
-    static const auto ops = protocol::shapesOf<Expect, End, Begin, Reached, Asset, Loaded, Refused,
-                                               protocol::Invalid, engine::Close, engine::OutputOpened,
-                                               engine::Expire, engine::Late, engine::Restore>();
+    static const auto ops =
+        protocol::shapesOf<Expect, End, Begin, Reached, Asset, Loaded, Refused, protocol::Invalid,
+                           engine::Close, engine::OutputOpened, engine::Expire, engine::Late, engine::Restore,
+                           engine::Spent>();
     return ops;
 }
 

@@ -7,7 +7,7 @@
 #include "protocol/design_ops.hpp"
 #include "protocol/requests.hpp"
 #include "server/engine/inputs.hpp"
-#include "server/replay/reader.hpp"
+#include "server/replay/paths.hpp"
 
 namespace cued::replay {
 namespace {
@@ -40,17 +40,6 @@ std::string hashIfThere(const std::filesystem::path& file) {
     }
 }
 
-bool isLog(const std::filesystem::path& file) {
-    try {
-        Reader reader{file};
-        if (reader.header().recorded) return true;
-        const auto first = reader.next();
-        return first && first->as<protocol::Invalid>() == nullptr;
-    } catch (const std::runtime_error&) {
-        return false;
-    }
-}
-
 }  // namespace
 
 Recorder::Recorder(const std::filesystem::path& log, Header header, std::optional<Opening> opening,
@@ -58,11 +47,6 @@ Recorder::Recorder(const std::filesystem::path& log, Header header, std::optiona
     : folder_{folderOf(log)},
       assetRoot_{header.assetRoot},
       framesPerMs_{static_cast<double>(header.rate) / 1000} {
-    if (holdsData(log) && !isLog(log)) {
-        throw std::system_error{
-            std::make_error_code(std::errc::file_exists),
-            "will not overwrite " + protocol::quote(log.string()) + ", which is not a log"};
-    }
     std::vector<engine::Entry> state;
     if (opening) {
         header.stage = stage_ = opening->stage;

@@ -7,6 +7,8 @@
 
 #include "tests/assets/playing.hpp"
 
+#include "server/assets/containers.hpp"
+
 namespace cued::test {
 
 std::string littleEndian(std::initializer_list<std::uint32_t> words) {
@@ -90,6 +92,17 @@ std::string vorbisFile(const Audio& audio, const std::vector<std::string>& comme
     vorbis_comment_clear(&tags);
     vorbis_info_clear(&info);
     return bytes;
+}
+
+std::string withOggChecksums(std::string file) {
+    for (const assets::OggPage& page : assets::oggPages(file)) {
+        auto* const header =
+            reinterpret_cast<unsigned char*>(file.data() + (page.bytes.data() - file.data()));
+        const long headerBytes = page.body.data() - page.bytes.data();
+        ogg_page edited{header, headerBytes, header + headerBytes, std::ssize(page.body)};
+        ogg_page_checksum_set(&edited);
+    }
+    return file;
 }
 
 std::string mp3File(const Audio& audio, bool variable) {

@@ -24,6 +24,9 @@ std::string loopChunk(std::uint32_t first, std::uint32_t last);
 std::string vorbisFile(const Audio& audio, const std::vector<std::string>& comments,
                        const std::function<std::int64_t(std::int64_t)>& misstate = {});
 
+// For an Ogg file whose pages have been edited.
+std::string withOggChecksums(std::string file);
+
 // Made by LAME, at a variable bit rate or a constant one.
 std::string mp3File(const Audio& audio, bool variable);
 std::string withoutXingHeader(const std::string& mp3);

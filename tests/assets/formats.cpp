@@ -244,6 +244,50 @@ TEST_CASE_FIXTURE(Shelf, "loop points come from comments, and a recipe overrides
     CHECK(refusal("a.ogg", {.loopStartMs = -1}) == doctest::Contains("negative"));
 }
 
+TEST_CASE_FIXTURE(Shelf, "FLAC and Opus files take their loop points from comments too") {
+    // libsndfile writes only the comments that it knows, so two of those are renamed.
+    const auto loopOf = [&](int format, int rate) {
+        SF_INFO info{.samplerate = rate, .channels = 1, .format = format};
+        SNDFILE* file = sf_open((folder / "a").c_str(), SFM_WRITE, &info);
+        sf_set_string(file, SF_STR_COPYRIGHT, "4800");
+        sf_set_string(file, SF_STR_LICENSE, "9600");
+        sf_write_float(file, sine(300, 0.5, 24000, rate).data(), 24000);
+        sf_close(file);
+        std::string bytes = readText(folder / "a");
+        const auto rename = [&](std::string_view from, std::string_view to) {
+            const auto found =
+                std::ranges::search(bytes, from, {}, [](unsigned char c) { return std::toupper(c); });
+            REQUIRE(!found.empty());
+            std::ranges::copy(to, found.begin());
+        };
+        rename("COPYRIGHT=", "LOOPSTART=");
+        rename("LICENSE=", "LOOPEND=");
+        writeText(folder / "a", bytes.starts_with("OggS") ? withOggChecksums(bytes) : bytes);
+        const dsp::Loop loop = load("a")->loop();
+        return std::vector{dsp::wholePart(loop.start), dsp::wholePart(loop.length)};
+    };
+    const std::vector<dsp::Frame> asked{4800, 4800};
+    CHECK(loopOf(SF_FORMAT_FLAC | SF_FORMAT_PCM_16, 48000) == asked);
+    CHECK(loopOf(SF_FORMAT_OGG | SF_FORMAT_OPUS, 48000) == asked);
+    CHECK(loopOf(SF_FORMAT_OGG | SF_FORMAT_OPUS, 24000) == asked);
+}
+
+TEST_CASE_FIXTURE(Shelf, "an MP3 in a WAV, and an RF64 that was written to a pipe, load whole") {
+    const Audio audio{{sine(300, 0.5, 9600)}};
+    const std::string mp3 = mp3File(audio, false);
+    writeText(folder / "a.mp3", mp3);
+    writeText(folder / "a.wav", riffWave(riffChunk("fmt ", littleEndian({0x1'0055, 48000, 16000, 1})) +
+                                         riffChunk("data", mp3)));
+    CHECK(playThrough(*load("a.wav")) == playThrough(*load("a.mp3")));
+
+    writeSound(folder / "a.rf64", audio, SF_FORMAT_RF64 | SF_FORMAT_FLOAT);
+    constexpr std::size_t lengthsAt = 20;
+    constexpr std::size_t lengthsBytes = 24;
+    writeText(folder / "piped",
+              readText(folder / "a.rf64").replace(lengthsAt, lengthsBytes, lengthsBytes, '\0'));
+    CHECK(playThrough(*load("piped")) == audio);
+}
+
 TEST_CASE_FIXTURE(Shelf, "a resampled region loops as if it had been written out in full") {
     const Samples samples = noise(0.3, 9000);
     Samples unrolled(samples.begin(), samples.begin() + 441);

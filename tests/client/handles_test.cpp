@@ -274,7 +274,13 @@ TEST_CASE("a setter's bad value throws and changes nothing, and an unusual one s
     CHECK(thrownBy([&] { game.audio.place("hum", {0, 0}, {nan, 0}); }).code() == ErrorCode::badField);
     CHECK(thrownBy([&] { game.audio.place("hum", {}); }).code() == ErrorCode::badField);
     CHECK(voice.volume() == 1);
-    voice.setLowpass(0).setLowpass(20'000).setLowpass(30'000).setSpeed(16).setOcclusion(1).setReverb(1).setPan(-3);
+    voice.setLowpass(0)
+        .setLowpass(20'000)
+        .setLowpass(30'000)
+        .setSpeed(16)
+        .setOcclusion(1)
+        .setReverb(1)
+        .setPan(-3);
     game.audio.sync();
     CHECK(game.stateOf(voice).pan == -1);
     CHECK(game.errors.empty());
@@ -289,6 +295,31 @@ TEST_CASE("another client's destroy ends the game's sources and nodes") {
     game.audio.sync();
     CHECK_FALSE(source.exists());
     CHECK_FALSE(node.exists());
+}
+
+TEST_CASE("an easing that is none of the curves throws, and a wait that runs out names the fade") {
+    Game game;
+    CHECK(thrownBy([&] { game.audio.fadeChannel("music", 0, 9ms, static_cast<Ease>(31)); }).code() ==
+          ErrorCode::badField);
+    const Fade slow = game.audio.fadeChannel("music", 0, 60s);
+    CHECK(thrownBy([&] { slow.wait(1ms); }).what() == doctest::Contains("still running"));
+}
+
+TEST_CASE("stopping a channel or a source marks its own voices at once, and no others") {
+    Game game;
+    const auto loopOn = [&](const char* channel) {
+        return game.audio.start("hum", {.loop = true, .channel = channel});
+    };
+    const std::array stopped{loopOn("sfx"), loopOn("sfx/guns/big")};
+    const std::array others{loopOn("sfx-old"), loopOn("sfx2/guns"), loopOn("music")};
+    const Source source = game.audio.addSource({.channel = "music"});
+    const Voice placed = source.start("hum", {.loop = true});
+    game.audio.stopChannel("sfx");
+    CHECK(placed.playing());
+    source.stop();
+    CHECK_FALSE(placed.playing());
+    CHECK(std::ranges::none_of(stopped, &Voice::playing));
+    CHECK(std::ranges::all_of(others, &Voice::playing));
 }
 
 }  // namespace cued::test

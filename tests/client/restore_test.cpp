@@ -40,6 +40,18 @@ TEST_CASE("a listener that faces no definite way throws, and the good one outliv
     CHECK(game.errors.empty());
 }
 
+TEST_CASE("a restored loop keeps to its delay, and is not thrown to the end of its swell") {
+    Game game{{.capture = true}};
+    const Voice waiting = game.audio.start("hum", {.loop = true, .delayMs = 600'000});
+    const Voice swelling = game.audio.start("hum", {.loop = true, .fadeInMs = 600'000});
+    crashAndReturn(game);
+    game.runFor(100);
+    CHECK(waiting.playing());
+    CHECK_FALSE(waiting.startMs().has_value());
+    CHECK(swelling.playing());
+    CHECK(peak(game.daemon.captured()) < 0.05);
+}
+
 TEST_CASE("a refused snapshot or source update is not restored") {
     Game game;
     const Source source = game.audio.addSource({.at = {8, 0, 0}});

@@ -54,7 +54,7 @@ TEST_CASE("a bad argument throws, naming its cause, and changes nothing") {
         {"forward", [&] { audio.setListener({.forward = {0, 0, 0}}); }},
         {"parallel", [&] { audio.setListener({.forward = {0, 2, 0}, .up = {0, 1, 0}}); }},
         {"easing", [&] { voice.fadeTo(0, 1s, sampleEasing([&](double) { return nan; })); }},
-        {"start()", [&] { audio.play("hum", {.loop = true}); }},
+        {"a handle", [&] { audio.play("hum", {.loop = true}); }},
         {"timeScale", [&] { const auto frame = audio.frame(0, -1); }},
     };
     for (const auto& [cause, call] : calls) {

@@ -48,8 +48,7 @@ bool processEnded(std::int64_t pid) {
 // Welcomes one client as the given release, and keeps its lines until it leaves.
 class FakeDaemon {
 public:
-    FakeDaemon(const fs::path& socket, const std::string& version)
-        : listener_{listenAt(socket)} {
+    FakeDaemon(const fs::path& socket, const std::string& version) : listener_{listenAt(socket)} {
         thread_ = std::jthread{[this, version] { serve(version); }};
     }
     ~FakeDaemon() { ::shutdown(listener_.get(), SHUT_RDWR); }
@@ -242,6 +241,14 @@ TEST_CASE("a daemon that cannot be reached or started is explained") {
     ClientOptions options = startingOptions(folder, DaemonUse::shared);
     options.daemonArguments.emplace_back("--no-such-flag");
     CHECK(mentions(cause(options), "--no-such-flag"));
+    // This one listens before it fails. The script keeps it from the machine's own sound.
+    writeText(folder / "alsa.conf", "pcm.nothing { type null }\n");
+    writeText(folder / "cued", "#!/bin/sh\nALSA_CONFIG_PATH=${0%/*}/alsa.conf exec '" +
+                                   std::string{cuedProgram} + "' \"$@\"\n");
+    fs::permissions(folder / "cued", fs::perms::owner_all);
+    options.daemonProgram = folder / "cued";
+    options.daemonArguments = {"--output", "no-such-device"};
+    CHECK(mentions(cause(options), "no output named"));
     options.daemonProgram = folder / "absent";
     CHECK(mentions(cause(options), "absent is not a program"));
 }
@@ -279,19 +286,22 @@ TEST_CASE("a socket or default folder that another user owns is refused" * docte
     }
 }
 
-TEST_CASE("no daemon is started in a default folder that another user owns" * doctest::skip(::geteuid() != 0)) {
+TEST_CASE("no daemon is started in a default folder that another user owns" *
+          doctest::skip(::geteuid() != 0)) {
     const TempDir home;
     fs::create_directories(home / "run/cued");
     fs::permissions(home / "run/cued", fs::perms::owner_all);
     REQUIRE(::chown((home / "run/cued").c_str(), nobody, nobody) == 0);
-    const Finished game = run({std::string{examples} + "hello"},
-                              {.environment = {{"PATH", fs::path{cuedProgram}.parent_path()}}, .home = home.path()});
+    const Finished game =
+        run({std::string{examples} + "hello"},
+            {.environment = {{"PATH", fs::path{cuedProgram}.parent_path()}}, .home = home.path()});
     CHECK(game.status == 1);
     CHECK(mentions(game.err, "run/cued belongs to another user"));
     CHECK(fs::is_empty(home / "run/cued"));
 }
 
-TEST_CASE("another user who listens on the game's own socket is sent nothing" * doctest::skip(::geteuid() != 0)) {
+TEST_CASE("another user who listens on the game's own socket is sent nothing" *
+          doctest::skip(::geteuid() != 0)) {
     const TempDir folder;
     const link::Descriptor door = listenAt(folder / "socket");
     // A client's peer is whoever last called listen().

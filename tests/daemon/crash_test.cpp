@@ -90,6 +90,92 @@ TEST_CASE("after kill -9, all that was acknowledged is back, and sounds") {
     CHECK(amplitudeAt(sound.left(), 1000) == doctest::Approx(0.1).epsilon(0.005));
 }
 
+TEST_CASE("after kill -9, loops are as loud as they were") {
+    Daemon daemon;
+    Connection game = joined(daemon, "game");
+    game.must(defineTone);
+    SUBCASE("far from a listener that has moved") {
+        game.must(R"({"op":"listener","at":[0,0,4]})");
+        game.must(R"({"op":"loop","cue":"tone","at":[0,0,0]})");
+    }
+    SUBCASE("through a source") {
+        game.must(R"({"op":"source","source":1,"at":[4,0,0],"volume":0.5,"spatial":{"refDistance":2}})");
+        game.must(R"({"op":"loop","cue":"tone","source":1})");
+    }
+    SUBCASE("placed by an oddly written line") {
+        game.must(loopTone);
+        game.send(
+            "\xef\xbb\xbf { \"at\" : [4e0, 0] ,\r\"id\":{}, \"cue\":\"\\u0074one\", \"op\":\"place\" }\r");
+        game.must(syncOp);
+    }
+    daemon.kill();
+    daemon.start();
+    CHECK(joined(daemon, "game").must(R"({"op":"get","cue":"tone"})")["loudness"].number() ==
+          doctest::Approx(0.25));
+}
+
+TEST_CASE("what was silent before kill -9 is silent after it") {
+    Daemon daemon{{.capture = true}};
+    Connection game = joined(daemon, "game");
+    game.must(defineTone);
+    SUBCASE("a loop that is waiting for its time") {
+        game.must(R"({"op":"loop","cue":"tone","delayMs":600000})");
+    }
+    SUBCASE("a node that was stopped") {
+        game.must(R"({"op":"node","node":"n","cue":"tone","rows":[[0,0,-2],[4,0,0]]})");
+        game.must(R"({"op":"stop","all":true})");
+    }
+    SUBCASE("a node that has played once") {
+        game.must(R"({"op":"node","node":"n","cue":"tone","trigger":"once"})");
+    }
+    // The first start reads the changes, and the second the description that the first wrote.
+    for (int round = 0; round < 2; ++round) {
+        daemon.kill();
+        daemon.start();
+        Connection again = joined(daemon, "game");
+        letPlay(again, 100);
+        CHECK(again.must(R"({"op":"stats"})")["audible"].number() == 0);
+    }
+    CHECK(peak(daemon.captured()) == 0);
+}
+
+TEST_CASE("a delayed loop that has begun does not wait again after kill -9") {
+    Daemon daemon;
+    Connection game = joined(daemon, "game");
+    game.must(defineTone);
+    game.must(R"({"op":"loop","cue":"tone","delayMs":400})");
+    letPlay(game, 450);
+    daemon.kill();
+    daemon.start();
+    CHECK(joined(daemon, "game").must(R"({"op":"get","cue":"tone"})")["startMs"].number() < 400);
+}
+
+TEST_CASE("a state folder that is deleted is written again") {
+    Daemon daemon;
+    Connection game = loopingGame(daemon);
+    std::filesystem::remove_all(stateFolderOf(daemon));
+    SUBCASE("before the next change is acknowledged") {
+        game.must(R"({"op":"setMuted","muted":true})");
+    }
+    SUBCASE("with no change") {
+        REQUIRE(eventually([&] {
+            return exists(stateFolderOf(daemon)) && !is_empty(stateFolderOf(daemon)) &&
+                   onlyStateFile(daemon).extension() == ".stage";
+        }));
+    }
+    daemon.kill();
+    daemon.start();
+    Connection again = joined(daemon, "game");
+    CHECK(loopsOf(again) == Names{"tone"});
+}
+
+TEST_CASE("the end of its terminal ends the daemon cleanly") {
+    Daemon daemon;
+    daemon.process().signal(SIGHUP);
+    CHECK(daemon.process().wait() == 0);
+    CHECK_FALSE(exists(daemon.socket()));
+}
+
 TEST_CASE("kills at random moments lose nothing that was acknowledged") {
     Daemon daemon;
     writeSound(daemon.folder() / "a.wav", {{noise(0.01, 480)}});

@@ -107,6 +107,8 @@ TEST_CASE("a client past the limit is told so, and a place that is freed can be 
         statusOf(clients.back());
     }
     CHECK(daemon.connect().next().value().code() == "limit");
+    const Finished status = run({cuectlProgram, "status"}, daemon.launch());
+    CHECK(contains(status.err, "the limit is 256 clients"));
     clients.pop_back();
     clients.front().must(syncOp);
     CHECK(daemon.connect().request(syncOp).ok());

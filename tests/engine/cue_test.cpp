@@ -102,6 +102,10 @@ TEST_CASE_FIXTURE(Stocked, "a failed load says why, and leaves the name as it wa
     CHECK(ask("state")["cues"].size() == 4);
 }
 
+TEST_CASE_FIXTURE(Stocked, "a path past the limit is refused as such") {
+    CHECK(ask("load cue:x path:'$'", {std::string(4097, 'a')}) == refused("limit", "too long"));
+}
+
 TEST_CASE_FIXTURE(Stocked, "a path cannot leave its root") {
     const std::string absolute = folder() / "flat.wav";
     for (const char* path :

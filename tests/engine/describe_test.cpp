@@ -1,5 +1,6 @@
 #include "tests/engine/rig.hpp"
 
+#include "protocol/wire.hpp"
 #include "server/engine/inputs.hpp"
 
 namespace cued::test {
@@ -15,7 +16,10 @@ std::vector<std::string> description(Rig& rig) {
 
 void rebuild(Rig& rig, const std::vector<std::string>& lines) {
     Client& restorer = rig.connect();
-    for (const std::string& line : lines) restorer.sendLine(line);
+    protocol::Document document;
+    for (const std::string& line : lines)
+        rig.engine().apply(restorer.id(),
+                           protocol::readRequest(document.parse(line), {}, engine::inputOps()));
     for (const Value& line : restorer.lines()) CHECK_MESSAGE(!line.contains("error"), line);
     restorer.close();
 }
@@ -73,10 +77,6 @@ TEST_CASE_FIXTURE(Stocked, "a stage's description, or an old one and the changes
         Rig updated;
         rebuild(updated, first);
         rebuild(updated, lastingChanges);
-        // It moves every frame, so its game restores it.
-        for (const std::string& line : description(*this)) {
-            if (Value{line} == has("op:listener")) updated.sendLine(line);
-        }
         updated.run(50);
         checkSameGains(updated, *this);
         CHECK(updated.ask("state")["looping"].json() == ask("state")["looping"].json());

@@ -84,7 +84,7 @@ TEST_CASE("C and C++ programs build with pkg-config, and play" * doctest::skip(s
     const TempDir folder;
     shell(R"(export PKG_CONFIG_SYSROOT_DIR="$1" PKG_CONFIG_PATH="$2/pkgconfig"
              cc "$3/coin.c" -o c $(pkg-config --cflags --libs cued)
-             c++ -std=c++20 "$3/coin.cpp" -o cpp $(pkg-config --cflags --libs cued))",
+             c++ -std=c++20 -Wall -Wextra -Werror "$3/coin.cpp" -o cpp $(pkg-config --cflags --libs cued))",
           folder.path(), {installed().root.path(), installed().lib, coinProject});
     for (const char* game : {"c", "cpp"})
         checkPlays(folder / game, installed().prefix / "bin/cued", installed().lib);

@@ -10,7 +10,7 @@ std::string compile(const TempDir& folder, const std::string& language, const st
     const std::string standard = language == "c" ? "-x c -std=c99" : "-x c++ -std=c++20";
     Process compiler{
         {"sh", "-c",
-         CUED_CXX " " CUED_SANITIZE " -Wall -Werror -o \"$0\" " + standard +
+         CUED_CXX " " CUED_SANITIZE " -Wall -Wextra -Werror -o \"$0\" " + standard +
              R"( - -I"$1" -I"$1/client-lib/include" -I"$1/protocol/include" -L"$2/client-lib" -lcued)",
          program, CUED_SOURCE_DIR, CUED_BUILD_DIR},
         {.input = source}};

@@ -198,7 +198,7 @@ TEST_CASE("a recording marks time only while there is sound, and fails a test if
     CHECK_HAS(tested.out, "cut off");
 }
 
-TEST_CASE("a recording replaces a log, and nothing else") {
+TEST_CASE("a recording sets an earlier one aside, and overwrites nothing") {
     Daemon daemon{{.capture = true}};
     writeSound(daemon.folder() / "hum.wav", {{sine(200, 0.5, 4800)}});
     writeText(daemon.folder() / "bank.json", R"({"bank":1,"cues":{}})");
@@ -207,7 +207,8 @@ TEST_CASE("a recording replaces a log, and nothing else") {
                      {cuedProgram, "--socket", "second", "--output", "null", "--exit-when-idle", "0"});
         return run(flags, daemon.launch());
     };
-    for (const char* name : {"hum.wav", "bank.json"}) {
+    writeText(daemon.folder() / "typed.jsonl", tone);
+    for (const char* name : {"hum.wav", "bank.json", "typed.jsonl"}) {
         const std::string before = readText(daemon.folder() / name);
         for (const Finished& refused :
              {cuectlFor(daemon, {"record", name, "--detach"}), startWith({"--record", name})}) {
@@ -219,10 +220,12 @@ TEST_CASE("a recording replaces a log, and nothing else") {
     const Finished shared = startWith({"--record", "same", "--capture", "./same"});
     CHECK(shared.status == 2);
     CHECK_HAS(shared.err, "the same file");
-    writeText(daemon.folder() / "old.jsonl", tone);
+    const std::string earlier = "{\"log\":1}\n" + std::string{tone};
+    writeText(daemon.folder() / "old.jsonl", earlier);
     for (const char* duration : {"-5s", "1e18"})
         CHECK(cuectlFor(daemon, {"record", "old.jsonl", "--duration", duration}).status == 2);
     CHECK(cuectlFor(daemon, {"record", "old.jsonl", "--duration", "10ms"}).status == 0);
+    CHECK(readText(daemon.folder() / "old.1.jsonl") == earlier);
 }
 
 TEST_CASE("a full disk stops the recording with an error, and not the sound") {

@@ -18,18 +18,18 @@ enum class DaemonUse : std::uint8_t {
 };
 
 struct ClientOptions {
-    std::string stage;      // $CUED_STAGE, else one for this program, folder and running copy
-    std::string name;       // for `cuectl status`; the program's
-    std::string assetRoot;  // the working directory
-    std::string socket;     // $CUED_SOCKET, else the user's own
+    std::string stage{};      // $CUED_STAGE, else one for this program, folder and running copy
+    std::string name{};       // for `cuectl status`; the program's
+    std::string assetRoot{};  // the working directory
+    std::string socket{};     // $CUED_SOCKET, else the user's own
     DaemonUse daemon = DaemonUse::shared;
-    std::string daemonProgram;  // the `cued` beside this program, else on PATH
-    std::vector<std::string> daemonArguments;
+    std::string daemonProgram{};  // the `cued` beside this program, else on PATH
+    std::vector<std::string> daemonArguments{};
     // False: with no daemon, carry on in silence and keep trying, instead of throwing.
     bool mustConnect = true;
     std::optional<double> lingerMs = 10'000;
     bool locked = false;
-    std::optional<std::vector<std::string>> events;  // names, or prefixes like "cue:*"
+    std::optional<std::vector<std::string>> events{};  // names, or prefixes like "cue:*"
     // Each call waits for its reply and runs the handlers. For tests and tools.
     bool synchronous = false;
     Duration timeout{5000};

@@ -13,24 +13,24 @@ namespace cued {
 struct Spatial2d {
     double x = 0;
     double y = 0;
-    std::optional<double> refDistance;
-    std::optional<double> maxDistance;
-    std::optional<double> rolloff;
+    std::optional<double> refDistance{};
+    std::optional<double> maxDistance{};
+    std::optional<double> rolloff{};
     bool operator==(const Spatial2d&) const = default;
 };
 
 struct SpatialDefaults {
-    std::optional<double> refDistance;
-    std::optional<double> maxDistance;
-    std::optional<double> rolloff;
+    std::optional<double> refDistance{};
+    std::optional<double> maxDistance{};
+    std::optional<double> rolloff{};
 };
 
 struct PlaybackOptions {
-    std::optional<std::string> channel;
+    std::optional<std::string> channel{};
     double delayMs = 0;
     bool loop = false;
     double volume = 1;
-    std::optional<Spatial2d> spatial;  // none: centred
+    std::optional<Spatial2d> spatial{};  // none: centred
 };
 
 // What an AudioSystem plays through. Controlling a playback that has ended does nothing.
@@ -51,10 +51,10 @@ public:
 };
 
 struct ProviderOptions {
-    std::map<std::string, std::string> clips;  // ids and their files, which begin to load at once
-    std::optional<double> masterVolume;
+    std::map<std::string, std::string> clips{};  // ids and their files, which begin to load at once
+    std::optional<double> masterVolume{};
     // The file for an id that is neither a clip nor one of the stage's cues.
-    std::function<std::optional<std::string>(std::string_view clipId)> resolveClip;
+    std::function<std::optional<std::string>(std::string_view clipId)> resolveClip{};
 };
 
 // The provider with a Client behind it. play() throws while a clip is loading, or with why it failed to.
@@ -141,9 +141,9 @@ struct AudioError {
 
 template <class Entity>
 struct AudioSystemOptions {
-    std::function<std::optional<Vec2>()> getListener;
-    SpatialDefaults spatialDefaults;
-    std::function<void(const AudioError<Entity>&)> onError;  // standard error
+    std::function<std::optional<Vec2>()> getListener{};
+    SpatialDefaults spatialDefaults{};
+    std::function<void(const AudioError<Entity>&)> onError{};  // standard error
     // How long a one-shot that fails, as it does while its clip loads, is tried again.
     Duration retryFor{1000};
 };

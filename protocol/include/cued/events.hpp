@@ -9,12 +9,12 @@ namespace cued {
 
 // Exactly one of `voice`, `cue`, `channel`, `source` and `all`.
 struct Target {
-    std::optional<Id> voice;
-    std::optional<std::string> cue;
-    std::optional<std::string> channel;
-    std::optional<Id> source;
+    std::optional<Id> voice{};
+    std::optional<std::string> cue{};
+    std::optional<std::string> channel{};
+    std::optional<Id> source{};
     bool all = false;
-    std::optional<Id> owner;  // the connection whose voice or source it is
+    std::optional<Id> owner{};  // the connection whose voice or source it is
     bool operator==(const Target&) const = default;
 };
 

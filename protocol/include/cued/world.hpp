@@ -6,12 +6,12 @@
 namespace cued {
 
 struct SourceOptions {
-    Point at;
-    std::optional<double> volume;
-    Spatial spatial;
-    std::optional<std::string> channel;
-    Point facing;
-    Point velocity;
+    Point at{};
+    std::optional<double> volume{};
+    Spatial spatial{};
+    std::optional<std::string> channel{};
+    Point facing{};
+    Point velocity{};
     bool operator==(const SourceOptions&) const = default;
 };
 
@@ -19,24 +19,24 @@ enum class Trigger : std::uint8_t { continuous, once, onArrive, onDepart };
 
 struct NodeOptions {
     Trigger trigger = Trigger::continuous;
-    std::vector<std::vector<double>> rows;
-    std::optional<bool> positioned;
+    std::vector<std::vector<double>> rows{};
+    std::optional<bool> positioned{};
     double gain = 1;
     double delayMs = 0;
     double fadeInMs = 0;
     double fadeOutMs = 20;
-    std::optional<std::string> channel;
-    Spatial spatial;
-    Point facing;
-    std::optional<std::string> attachTo;
-    std::vector<std::int64_t> extendToAll;
+    std::optional<std::string> channel{};
+    Spatial spatial{};
+    Point facing{};
+    std::optional<std::string> attachTo{};
+    std::vector<std::int64_t> extendToAll{};
     bool operator==(const NodeOptions&) const = default;
 };
 
 struct Slice {
-    std::optional<std::vector<std::int64_t>> display;
-    std::optional<std::vector<double>> at;
-    std::optional<std::vector<double>> tolerance;
+    std::optional<std::vector<std::int64_t>> display{};
+    std::optional<std::vector<double>> at{};
+    std::optional<std::vector<double>> tolerance{};
     bool operator==(const Slice&) const = default;
 };
 

@@ -18,6 +18,13 @@ constexpr std::string_view stageExtension = ".stage";
 constexpr std::size_t weightBeforeRewrite = std::size_t{512} << 10;
 constexpr std::size_t loadWeight = std::size_t{32} << 10;
 constexpr std::chrono::seconds saveRetry{1};
+constexpr std::chrono::seconds betweenChecks{1};
+
+// A cleaner of /tmp may take it at any time.
+bool deleted(const link::Descriptor& file) {
+    struct stat status{};
+    return fstat(file.get(), &status) != 0 || status.st_nlink == 0;
+}
 
 std::size_t appendWeighed(std::string& lines, protocol::View request, std::string_view line = {}) {
     const std::size_t before = lines.size();
@@ -83,10 +90,14 @@ void SavedState::onStageRemoved(std::string_view stage) {
 }
 
 void SavedState::save() {
-    if (!std::exchange(changed_, false)) return;
     const auto now = Clock::now();
+    const bool checksAll = now >= checkAt_;
+    if (!std::exchange(changed_, false) && !checksAll) return;
+    if (checksAll) checkAt_ = now + betweenChecks;
     const bool mayRewrite = now >= retryAt_;
     for (auto& [stage, journal] : journals_) {
+        if (journal.file && (checksAll || !journal.unsaved.empty()) && deleted(journal.file))
+            journal.file = {};
         try {
             if (journal.file || mayRewrite) save(stage, journal);
         } catch (const std::runtime_error& error) {

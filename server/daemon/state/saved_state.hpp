@@ -46,6 +46,7 @@ private:
     std::map<std::string, Journal, std::less<>> journals_;
     bool changed_ = false;
     Clock::time_point retryAt_;
+    Clock::time_point checkAt_;
 };
 
 }  // namespace cued::daemon
