@@ -35,7 +35,8 @@ inline Spatial overlaid(Spatial base, const Spatial& given) {
 // A snapshot is replaced whole, and one with no channels is removed.
 inline void overlay(Named<Named<SnapshotChannel>>& base, const Named<Named<SnapshotChannel>>& given) {
     for (const auto& snapshot : given) {
-        const auto found = std::ranges::find(base, snapshot.first, [](const auto& each) { return std::string_view{each.first}; });
+        const auto found = std::ranges::find(base, snapshot.first,
+                                             [](const auto& each) { return std::string_view{each.first}; });
         (found != base.end() ? *found : base.emplace_back()) = snapshot;
     }
     std::erase_if(base, [](const auto& snapshot) { return snapshot.second.empty(); });
@@ -55,7 +56,8 @@ T mergeMembers(T& base, const T& given, Members... members) {
 // These two overlay, and return what changed. A stage's channels are kept apart, and left to the caller.
 inline ChannelSettings mergeSettings(ChannelSettings& base, const ChannelSettings& given) {
     using S = ChannelSettings;
-    return mergeMembers(base, given, &S::volume, &S::muted, &S::paused, &S::speed, &S::pan, &S::lowpassHz, &S::reverb);
+    return mergeMembers(base, given, &S::volume, &S::muted, &S::paused, &S::speed, &S::pan, &S::lowpassHz,
+                        &S::reverb);
 }
 
 inline Settings mergeSettings(Settings& base, const Settings& given) {

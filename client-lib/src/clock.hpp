@@ -15,7 +15,8 @@ inline double steadyMs() {
 // Saturates, so that a caller may pass any length of time.
 inline Clock::time_point deadlineAfter(Duration timeout) {
     constexpr Duration forever = std::chrono::years{10};
-    return Clock::now() + std::chrono::ceil<Clock::duration>(std::min(std::max(Duration{}, timeout), forever));
+    return Clock::now() +
+           std::chrono::ceil<Clock::duration>(std::min(std::max(Duration{}, timeout), forever));
 }
 
 }  // namespace cued::detail

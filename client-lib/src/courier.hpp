@@ -39,7 +39,8 @@ private:
     void redeclare(const protocol::State& state);
     void readState();
     void resume();
-    std::shared_ptr<Outcome> ask(std::deque<Command>& queue, Command command, Outcome::Reader reader = nullptr);
+    std::shared_ptr<Outcome> ask(std::deque<Command>& queue, Command command,
+                                 Outcome::Reader reader = nullptr);
     std::shared_ptr<Outcome> askForState(std::deque<Command>& queue);
     void adoptState(Outcome& answer);
     void catchUp();

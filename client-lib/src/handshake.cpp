@@ -1,4 +1,5 @@
-// How the Courier brings the daemon and the mirror into agreement: on a new connection, and after missed events.
+// How the Courier brings the daemon and the mirror into agreement: on a new connection, and after missed
+// events.
 #include "client-lib/src/courier.hpp"
 
 namespace cued::detail {

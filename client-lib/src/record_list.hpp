@@ -27,7 +27,7 @@ public:
     }
 
     template <class Visit>
-    void forEach(Visit visit) const {
+    void forEach(const Visit& visit) const {
         for (const auto& [id, record] : records_) visit(*record);
     }
     // Oldest first.

@@ -113,7 +113,8 @@ private:
 
     bool overwritten(const Command& command, bool crowded) {
         // The mirror is waiting for that answer.
-        if (command.isLibrarysOwn() && (command.outcome || command.as<protocol::Get>() != nullptr)) return false;
+        if (command.isLibrarysOwn() && (command.outcome || command.as<protocol::Get>() != nullptr))
+            return false;
         const bool values = setsValues(command);
         if (!values && (!crowded || command.isOneShot())) return false;
         const bool seen = !keys_.insert(overwritingKey(command.body)).second;

@@ -60,7 +60,8 @@ struct SlowGame {
         audio.sync();
         relay.deaf = true;
         const std::string cue = R"("cue":")" + std::string(limits::nameBytes, 'x') + '"';
-        other.send(R"({"op":"define","spec":{"freq":1,"durationMs":1},"options":{"cooldownMs":1e9},)" + cue + '}');
+        other.send(R"({"op":"define","spec":{"freq":1,"durationMs":1},"options":{"cooldownMs":1e9},)" + cue +
+                   '}');
         // Each is played and skipped, which makes half as much again as the daemon keeps.
         for (std::size_t i = 0; i < limits::pendingOutputBytes / limits::nameBytes * 3 / 8; ++i)
             other.send(R"({"op":"play",)" + cue + '}');
@@ -80,7 +81,8 @@ struct SlowGame {
 
     // Closes an unfinished request, with that voice as its target.
     std::string naming(const Voice& voice, const std::string& request) const {
-        return request + R"(,"voice":)" + std::to_string(voice.id()) + R"(,"owner":)" + std::to_string(owner) + '}';
+        return request + R"(,"voice":)" + std::to_string(voice.id()) + R"(,"owner":)" +
+               std::to_string(owner) + '}';
     }
 
     Daemon daemon;
@@ -146,8 +148,10 @@ TEST_CASE_FIXTURE(SlowGame, "changes to voices are read again after missed event
     fading.fadeTo(0.125, 60s);
     const Voice swelling = audio.start("hum", {.loop = true, .volume = 0.75, .fadeInMs = 60'000});
 
-    miss({naming(changed, R"({"op":"set","volume":0.3,"speed":2,"pan":-1,"paused":true,"muted":true,"at":[4,5,6])"),
-          naming(leaving, R"({"op":"stop","fadeMs":60000)"), naming(suspended, R"({"op":"set","suspended":true)"),
+    miss({naming(changed,
+                 R"({"op":"set","volume":0.3,"speed":2,"pan":-1,"paused":true,"muted":true,"at":[4,5,6])"),
+          naming(leaving, R"({"op":"stop","fadeMs":60000)"),
+          naming(suspended, R"({"op":"set","suspended":true)"),
           naming(resumed, R"({"op":"set","suspended":false)")},
          100);
     CHECK(changed.volume() == 0.3);
@@ -171,8 +175,9 @@ TEST_CASE_FIXTURE(SlowGame, "the stage is read again after missed events") {
     const Source source = audio.addSource();
 
     miss({R"({"op":"unlock"})", R"({"op":"setMuted","muted":true})", R"({"op":"stop","cue":"hum"})",
-          R"({"op":"unload","cue":"blip"})", R"({"op":"define","cue":"new","spec":{"freq":1,"durationMs":1}})",
-          R"({"op":"loop","cue":"new"})", R"({"op":"configure","masterVolume":0.5,"channels":{"ui":{"paused":true}}})"});
+          R"({"op":"unload","cue":"blip"})",
+          R"({"op":"define","cue":"new","spec":{"freq":1,"durationMs":1}})", R"({"op":"loop","cue":"new"})",
+          R"({"op":"configure","masterVolume":0.5,"channels":{"ui":{"paused":true}}})"});
     CHECK(unlocked);
     CHECK(audio.muted());
     CHECK_FALSE(audio.looping("hum"));

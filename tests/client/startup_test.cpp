@@ -242,7 +242,7 @@ TEST_CASE("a daemon that cannot be reached or started is explained") {
     options.daemonArguments.emplace_back("--no-such-flag");
     CHECK(mentions(cause(options), "--no-such-flag"));
     // This one listens before it fails. The script keeps it from the machine's own sound.
-    writeText(folder / "alsa.conf", "pcm.nothing { type null }\n");
+    writeText(folder / "alsa.conf", "pcm.default { type hw; card 31 }\n");
     writeText(folder / "cued", "#!/bin/sh\nALSA_CONFIG_PATH=${0%/*}/alsa.conf exec '" +
                                    std::string{cuedProgram} + "' \"$@\"\n");
     fs::permissions(folder / "cued", fs::perms::owner_all);

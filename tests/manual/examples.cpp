@@ -34,7 +34,8 @@ std::set<std::string> soundFilesNamed() {
         std::istringstream words{text};
         for (std::string word; words >> word;) {
             if (word.starts_with("~/")) word.erase(0, 2);
-            if (!word.starts_with('/') && (word.ends_with(".wav") || word.ends_with(".ogg"))) names.insert(word);
+            if (!word.starts_with('/') && (word.ends_with(".wav") || word.ends_with(".ogg")))
+                names.insert(word);
         }
     }
     return names;

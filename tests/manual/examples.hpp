@@ -15,8 +15,8 @@
 //   jsonl                 a log, which must pass; or lines from the baseline of the log before it
 //   text                  not an example
 //
-// A script that needs the whole machine or the checkout is only parsed. That is one with a line that starts with
-// `sudo`, `systemctl`, `meson` or `tools/`.
+// A script that needs the whole machine or the checkout is only parsed. That is one with a line that starts
+// with `sudo`, `systemctl`, `meson` or `tools/`.
 namespace cued::test {
 
 struct Example {

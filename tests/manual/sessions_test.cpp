@@ -113,7 +113,8 @@ TEST_CASE("the manual's scripts run, while another terminal holds a voice") {
             CHECK(run({"bash", "-n", "-c", script}).status == 0);
             for (const std::string& line : linesIn(script)) {
                 const std::string program = CUED_SOURCE_DIR "/" + line.substr(0, line.find(' '));
-                if (line.starts_with("tools/")) CHECK_MESSAGE(std::filesystem::is_regular_file(program), line);
+                if (line.starts_with("tools/"))
+                    CHECK_MESSAGE(std::filesystem::is_regular_file(program), line);
             }
             continue;
         }
@@ -171,7 +172,8 @@ TEST_CASE("the manual's logs pass, and give the baselines that it shows") {
         }
         const std::string baseline = readText(reader.file("example.baseline"));
         for (const std::string& line : linesIn(example.text))
-            CHECK_MESSAGE(baseline.find(line + '\n') != std::string::npos, (line + " is not in\n" + baseline));
+            CHECK_MESSAGE(baseline.find(line + '\n') != std::string::npos,
+                          (line + " is not in\n" + baseline));
     }
 }
 

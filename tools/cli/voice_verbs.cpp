@@ -94,14 +94,14 @@ Exit control(const protocol::Shape& op, const Arguments& typed, Session& session
 }
 
 Verb controlVerb(std::string_view op, std::string example, std::string positional, FieldNames except = {}) {
-    return opVerb(
-        {.op = op,
-         .example = std::move(example),
-         .positional = std::move(positional),
-         .except = std::move(except),
-         .run = control,
-         .details = "Without --owner, a voice's or a source's number is that of the stage's only game or, "
-                    "with no game, of its only other client. At the prompt it is the prompt's own."});
+    return opVerb({.op = op,
+                   .example = std::move(example),
+                   .positional = std::move(positional),
+                   .except = std::move(except),
+                   .run = control,
+                   .details =
+                       "Without --owner, a voice's or a source's number is that of the stage's only game or, "
+                       "with no game, of its only other client. At the prompt it is the prompt's own."});
 }
 
 Verb holdingVerb(OpVerb declared) {
