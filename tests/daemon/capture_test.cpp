@@ -93,9 +93,8 @@ TEST_CASE("record writes one stage from its present state, and the file is whole
 TEST_CASE("--hrtf takes another head, for the sound and for its replay") {
     const TempDir folder;
     const std::string head = folder / "mirrored.sofa";
-    REQUIRE(
-        run({"ncgen", "-k", "nc4", "-o", head, CUED_SOURCE_DIR "/tests/daemon/mirrored_head.cdl"}).status ==
-        0);
+    const std::string source = CUED_SOURCE_DIR "/tests/daemon/mirrored_head.cdl";
+    REQUIRE(run({"ncgen", "-k", "nc4", "-o", head, source}).status == 0);
     Daemon daemon{{.arguments = {"--hrtf", head, "--record", "head.log"}, .capture = true}};
     Connection game = daemon.connect();
     game.must(R"({"op":"define","cue":"high","spec":{"freq":2000,"durationMs":9}})");

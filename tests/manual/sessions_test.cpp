@@ -172,8 +172,7 @@ TEST_CASE("the manual's logs pass, and give the baselines that it shows") {
         }
         const std::string baseline = readText(reader.file("example.baseline"));
         for (const std::string& line : linesIn(example.text))
-            CHECK_MESSAGE(baseline.find(line + '\n') != std::string::npos,
-                          (line + " is not in\n" + baseline));
+            CHECK_MESSAGE(baseline.find(line + '\n') != std::string::npos, line, " is not in\n", baseline);
     }
 }
 
