@@ -197,4 +197,14 @@ std::string_view escapeFault(std::string_view path) {
     return std::find(parts.begin(), parts.end(), "..") != parts.end() ? R"(has a ".." in it)" : "";
 }
 
+std::optional<Error> refusalOfPath(std::string_view path) {
+    if (path.size() > limits::pathBytes)
+        return Error{ErrorCode::limit, "the path is too long: it may be at most " +
+                                           std::to_string(limits::pathBytes) + " bytes"};
+    const std::string fault{escapeFault(path)};
+    if (fault.empty()) return std::nullopt;
+    return Error{ErrorCode::badPath,
+                 "path " + quote(path) + ' ' + fault + "; it must name a file below the asset root"};
+}
+
 }  // namespace cued::protocol

@@ -37,5 +37,7 @@ BankFile parseBank(std::string text, const std::filesystem::path& folder, const 
 
 // Why a path may not be taken as lying below a folder, or nothing.
 std::string_view escapeFault(std::string_view path);
+// The same, as a request's refusal.
+std::optional<Error> refusalOfPath(std::string_view path);
 
 }  // namespace cued::protocol

@@ -14,13 +14,11 @@ namespace {
 
 Take fileTake(Call& call, const std::string& cue, const std::string& path,
               const std::filesystem::path& root) {
-    if (const std::string_view fault = protocol::escapeFault(path); !fault.empty()) {
-        const bool tooLong = path.size() > limits::pathBytes;
-        const std::string shown = tooLong ? path.substr(0, 80) + "..." : path;
-        const std::string reason = "path " + protocol::quote(shown) + ' ' + std::string{fault} +
-                                   "; it must name a file below the asset root";
-        call.core.emit(call.stage(), AssetFailed{.path = shown, .reason = reason, .cue = cue});
-        throw Error{tooLong ? ErrorCode::limit : ErrorCode::badPath, reason};
+    if (const auto refusal = protocol::refusalOfPath(path)) {
+        call.core.emit(
+            call.stage(),
+            AssetFailed{.path = path.substr(0, limits::pathBytes), .reason = refusal->what(), .cue = cue});
+        throw Error{*refusal};
     }
     return {.root = root, .path = path};
 }

@@ -45,9 +45,7 @@ void Banks::load(ClientId client, const protocol::LoadBank& op, const std::strin
     const auto refuse = [this, client, id](const Error& error) {
         engine_.apply(client, {Message::of(protocol::Invalid{"loadBank", error.code(), error.what()}), id});
     };
-    if (const auto fault = protocol::escapeFault(op.path); !fault.empty())
-        return refuse(
-            {ErrorCode::badPath, "the path " + protocol::quote(op.path) + ' ' + std::string{fault}});
+    if (const auto refusal = protocol::refusalOfPath(op.path)) return refuse(*refusal);
     const Path path = (engine_.assetRootOf(client) / op.root.value_or("") / op.path).lexically_normal();
     reading_.insert(client);
     read(path, [this, client, id, path, refuse](const protocol::BankFile& file) {
