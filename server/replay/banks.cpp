@@ -15,8 +15,7 @@ protocol::Message readBankRequest(const protocol::LoadBank& op, const std::files
     const auto refusal = [](ErrorCode code, std::string message) {
         return protocol::Message::of(protocol::Invalid{"loadBank", code, std::move(message)});
     };
-    if (const auto fault = protocol::escapeFault(op.path); !fault.empty())
-        return refusal(ErrorCode::badPath, protocol::quote(op.path) + ' ' + std::string{fault});
+    if (const auto fault = protocol::refusalOfPath(op.path)) return refusal(fault->code(), fault->what());
     const auto file = bankFileOf(op, clientRoot);
     protocol::BankFile read = protocol::readBank(file);
     if (!read.faults.empty()) return refusal(read.faults.front().code, read.faults.front().text(op.path));
