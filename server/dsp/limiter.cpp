@@ -6,7 +6,8 @@
 namespace cued::dsp {
 namespace {
 
-constexpr double cutsPerNeper = 1 << 24;
+// So fine that one unit more in each frame of a whole release makes no difference.
+constexpr double cutsPerNeper = 0x1p40;
 
 // A hold spans the crests of the lowest notes, so that the gain does not ride their waveform. Two holds and a
 // release are the longest that the limiter takes to let go.
@@ -82,8 +83,10 @@ Limiter::Cut Limiter::hold(float peak) noexcept {
     return std::max(stretchCut_, lastStretchCut_);
 }
 
+// At the pace of the overload's deepest cut. A pace that followed each new peak would turn on a rounding
+// error whenever a loop brought the same peak round again, and CPUs round differently.
 Limiter::Cut Limiter::release(Cut held) noexcept {
-    if (held > cut_) releaseStep_ = held / releaseFrames_ + 1;
+    if (held > cut_) releaseStep_ = std::max(cut_ == 0 ? 0 : releaseStep_, held / releaseFrames_ + 1);
     cut_ = std::max(held, cut_ - releaseStep_);
     return cut_;
 }

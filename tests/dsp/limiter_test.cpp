@@ -51,6 +51,31 @@ TEST_CASE("the limiter turns both sides down together, never clips, and lets go 
     }
 }
 
+TEST_CASE("a rounding error in a peak that comes round again does not change the limiter's release") {
+    const auto gainsWith = [](float lastPeak) {
+        Samples peaks(36000);
+        peaks[100] = 8;
+        for (std::size_t frame = 1000; frame < 20000; frame += 1000) peaks[frame] = 2;
+        peaks[20000] = lastPeak;
+        return Rig{}.render({peaks, Samples(36000, 0.5F)}, {unity});
+    };
+    CHECK(maxDifference(gainsWith(2).right(), gainsWith(2.000001F).right()) < 1e-5);
+}
+
+TEST_CASE("the limiter's release changes no more than its peak does") {
+    const auto gainsAfter = [](float peak) {
+        Samples spike(12000);
+        spike[100] = peak;
+        return Rig{}.render({spike, Samples(12000, 0.5F)}, {unity});
+    };
+    Audio before = gainsAfter(2);
+    for (int step = 1; step <= 30; ++step) {
+        const Audio after = gainsAfter(2 + static_cast<float>(step) * 4e-5F);
+        CHECK(maxDifference(before.right(), after.right()) < 2e-5);
+        before = after;
+    }
+}
+
 TEST_CASE("the output is finite whatever comes in, and recovers") {
     for (const float bad : {std::nanf(""), std::numeric_limits<float>::infinity(), 3e38F}) {
         dsp::Reverb reverb(48000, 256, {.decayMs = 100});
