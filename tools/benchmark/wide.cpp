@@ -104,6 +104,7 @@ double throughCuectl(const std::vector<Burst>& bursts, const std::filesystem::pa
         link::LineConnection door{std::move(near)};
         sendInTime(door, bursts);
         shutdown(door.fd(), SHUT_WR);
+        for (char rest[4096]; read(door.fd(), rest, sizeof rest) > 0;) continue;
         return cuectl.wait();
     });
 }
