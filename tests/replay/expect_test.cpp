@@ -207,6 +207,21 @@ TEST_CASE("an update keeps a baseline's tolerance, mends a damaged one, and neve
     CHECK(shop.test(log).status == 0);
 }
 
+TEST_CASE("an update writes through a link, and leaves a read-only baseline alone") {
+    const Workshop shop;
+    shop.write("kept", "stale");
+    std::filesystem::create_symlink("kept", shop / "log.baseline");
+    REQUIRE(shop.test(jump + jumpAt(0), {"--update"}).status == 0);
+    const std::string written = readText(shop / "kept");
+    CHECK(written.starts_with(R"({"baseline":1)"));
+
+    std::filesystem::permissions(shop / "kept", std::filesystem::perms::owner_read);
+    const Finished refused = shop.test(jump + jumpAt(500), {"--update"});
+    CHECK(refused.status == 2);
+    CHECK_HAS(refused.out + refused.err, "is read-only");
+    CHECK(readText(shop / "log.baseline") == written);
+}
+
 TEST_CASE("diff tells identical logs from alike ones, and from different ones") {
     const Workshop shop;
     shop.write("a.jsonl", jump + jumpAt(500));

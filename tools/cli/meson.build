@@ -12,6 +12,7 @@ verb_dep = declare_dependency(
       'interrupt.cpp',
       'op_verb.cpp',
       'output.cpp',
+      'output_file.cpp',
       'session.cpp',
       'shape_flags.cpp',
       'stage_choice.cpp',

@@ -1,14 +1,9 @@
 #include "tools/design/save_tweaks.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cstdio>
-
 #include "protocol/bank_file.hpp"
 #include "protocol/codec.hpp"
 #include "protocol/json_source.hpp"
+#include "tools/cli/output_file.hpp"
 #include "tools/cli/verb.hpp"
 #include "tools/design/wording.hpp"
 
@@ -59,23 +54,6 @@ std::string patched(const std::string& text, const std::string& patch) {
     return protocol::merge(text, protocol::locate(root, text), changes.parse(patch), mergedLevels);
 }
 
-void replaceFile(const fs::path& file, std::string_view text) {
-    const std::string draft = file.parent_path() / (".cuectl-" + std::to_string(getpid()));
-    struct stat old{};
-    const bool existed = stat(file.c_str(), &old) == 0;
-    // A rename would go round a file's own protection, such as a version-control lock.
-    if (existed && (old.st_mode & S_IWUSR) == 0) giveUp(file.string() + " is read-only");
-    const std::unique_ptr<FILE, int (*)(FILE*)> out{std::fopen(draft.c_str(), "wbx"), std::fclose};
-    if (out && std::fwrite(text.data(), 1, text.size(), out.get()) == text.size() &&
-        std::fflush(out.get()) == 0 && (!existed || chmod(draft.c_str(), old.st_mode) == 0) &&
-        fsync(fileno(out.get())) == 0 && std::rename(draft.c_str(), file.c_str()) == 0) {
-        return;
-    }
-    const std::string cause = std::generic_category().message(errno);
-    if (out) unlink(draft.c_str());
-    giveUp("cannot write " + file.string() + ": " + cause);
-}
-
 }  // namespace
 
 void saveTweaks(const std::string& bank, const Named<protocol::Overrides>& tweaks,
@@ -97,7 +75,11 @@ void saveTweaks(const std::string& bank, const Named<protocol::Overrides>& tweak
     const protocol::BankFile after =
         protocol::parseBank(patched(before.text, R"({"cues":{)" + cues + "}}"), folder);
     requireSound(after, bank);
-    if (after.text != before.text) replaceFile(weakly_canonical(fs::absolute(bank)), after.text);
+    try {
+        if (after.text != before.text) cli::replaceFile(fs::absolute(bank), after.text);
+    } catch (const std::system_error& error) {
+        giveUp(error.what());
+    }
 }
 
 }  // namespace cued::design

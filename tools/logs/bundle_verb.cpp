@@ -6,9 +6,9 @@
 
 #include "server/replay/reader.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/output_file.hpp"
 #include "tools/logs/check/baseline.hpp"
 #include "tools/logs/check/survey.hpp"
-#include "tools/logs/output_file.hpp"
 #include "tools/logs/render_flags.hpp"
 #include "tools/logs/verbs.hpp"
 
@@ -102,7 +102,7 @@ private:
     // The other lines are copied as they are, comments included.
     void writeLog(const Path& folder) const {
         replay::Reader reader{log_};
-        OutputFile copy{folder / log_.filename()};
+        cli::OutputFile copy{folder / log_.filename()};
         copy.write(headerText(reader.header(), folder));
         std::ifstream original{log_, std::ios::binary};
         auto line = reader.next();

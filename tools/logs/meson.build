@@ -35,7 +35,6 @@ logs_dep = declare_dependency(
       'check/survey.cpp',
       'diff_verb.cpp',
       'live.cpp',
-      'output_file.cpp',
       'output_guard.cpp',
       'record_verb.cpp',
       'render_flags.cpp',

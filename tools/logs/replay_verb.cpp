@@ -7,7 +7,7 @@
 #include "protocol/wire.hpp"
 #include "server/replay/wav_writer.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/logs/output_file.hpp"
+#include "tools/cli/output_file.hpp"
 #include "tools/logs/output_guard.hpp"
 #include "tools/logs/render_flags.hpp"
 #include "tools/logs/report/markup.hpp"
@@ -64,7 +64,7 @@ public:
     }
 
     void publish() {
-        for (Draft& draft : drafts_) draft.publish();
+        for (cli::Draft& draft : drafts_) draft.publish();
     }
 
 private:
@@ -81,9 +81,9 @@ private:
 
     const cli::Arguments& arguments_;
     replay::Format format_;
-    std::list<Draft> drafts_;
+    std::list<cli::Draft> drafts_;
     std::optional<replay::WavWriter> wav_;
-    std::optional<OutputFile> events_;
+    std::optional<cli::OutputFile> events_;
     const bool showsProgress_ =
         isatty(STDERR_FILENO) != 0 && (arguments_.text("events") != "-" || isatty(STDOUT_FILENO) == 0);
     Clock::time_point nextProgress_ = Clock::now() + std::chrono::milliseconds{500};
@@ -137,7 +137,7 @@ cli::Exit runReplay(const cli::Arguments& arguments, cli::Session& session) {
     if (const auto report = arguments.text("report")) {
         for (Verdict& verdict : result.verdicts) abridge(verdict.failures);
         result.picture = picture.html(result.failures());
-        writeFile(*report, reportHtml({&result, 1}));
+        cli::writeFile(*report, reportHtml({&result, 1}));
     }
     return result.passed() ? cli::Exit::done : cli::Exit::refused;
 }

@@ -7,9 +7,9 @@
 #include <thread>
 
 #include "tools/cli/output.hpp"
+#include "tools/cli/output_file.hpp"
 #include "tools/logs/check/baseline.hpp"
 #include "tools/logs/check/survey.hpp"
-#include "tools/logs/output_file.hpp"
 #include "tools/logs/output_guard.hpp"
 #include "tools/logs/render_flags.hpp"
 #include "tools/logs/report/markup.hpp"
@@ -211,8 +211,8 @@ cli::Exit runTests(const cli::Arguments& arguments, cli::Session& /*session*/) {
     if (!arguments.json())
         cli::print(fmt::format("{} passed, {} failed", passed, std::ssize(results) - passed));
     guard.requireNoClash();
-    if (const auto path = arguments.text("junit")) writeFile(*path, junitXml(results));
-    if (const auto path = arguments.text("report")) writeFile(*path, reportHtml(results));
+    if (const auto path = arguments.text("junit")) cli::writeFile(*path, junitXml(results));
+    if (const auto path = arguments.text("report")) cli::writeFile(*path, reportHtml(results));
 
     if (std::ranges::any_of(results, [](const Result& each) { return each.unreadable.has_value(); }))
         return cli::Exit::usage;

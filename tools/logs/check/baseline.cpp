@@ -6,7 +6,7 @@
 
 #include "protocol/codec.hpp"
 #include "server/replay/text_lines.hpp"
-#include "tools/logs/output_file.hpp"
+#include "tools/cli/output_file.hpp"
 
 namespace cued::logs {
 
@@ -141,7 +141,7 @@ void writeBaseline(const std::filesystem::path& path, const Summary& summary) {
                                                                   .tolerance = summary.tolerance}));
     text += '\n';
     for (const auto& [ms, line] : lines) text.append(line).push_back('\n');
-    replaceFile(path, text);
+    cli::replaceFile(path, text);
 }
 
 Summary readBaseline(const std::filesystem::path& path) {

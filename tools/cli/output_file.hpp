@@ -7,7 +7,7 @@
 #include <string_view>
 
 // These throw std::system_error, naming the file.
-namespace cued::logs {
+namespace cued::cli {
 
 // Text to a file, or for "-" to standard output.
 class OutputFile {
@@ -15,6 +15,7 @@ public:
     explicit OutputFile(std::filesystem::path path);
 
     void write(std::string_view text);
+    void sync();
     void close();
 
 private:
@@ -24,7 +25,8 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
-// Where to write an output. A file that holds data stays as it is until publish().
+// Where to write an output. A file that is there stays as it is until publish(), and keeps its mode and any
+// link to it. One that is read-only is refused.
 class Draft {
 public:
     explicit Draft(const std::filesystem::path& target);
@@ -44,4 +46,4 @@ void writeFile(const std::filesystem::path& path, std::string_view text);
 // All or nothing: a failure leaves the old file.
 void replaceFile(const std::filesystem::path& path, std::string_view text);
 
-}  // namespace cued::logs
+}  // namespace cued::cli

@@ -1,4 +1,4 @@
-#include "tools/logs/output_file.hpp"
+#include "tools/cli/output_file.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -6,9 +6,8 @@
 #include <system_error>
 
 #include "protocol/json.hpp"
-#include "server/replay/paths.hpp"
 
-namespace cued::logs {
+namespace cued::cli {
 
 OutputFile::OutputFile(std::filesystem::path path) : path_{std::move(path)}, file_{nullptr, std::fclose} {
     if (path_ == "-") {
@@ -23,6 +22,10 @@ void OutputFile::write(std::string_view text) {
     if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size()) fail();
 }
 
+void OutputFile::sync() {
+    if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0) fail();
+}
+
 void OutputFile::close() {
     if (file_.get_deleter()(file_.release()) != 0) fail();
 }
@@ -33,9 +36,12 @@ void OutputFile::fail() const {
 }
 
 Draft::Draft(const std::filesystem::path& target) : path_{target} {
-    if (target == "-" || !replay::holdsData(target)) return;
-    // A rename would get past the file's being read-only.
-    if (access(target.c_str(), W_OK) != 0) return;
+    if (std::error_code ignored; target == "-" || !is_regular_file(target, ignored)) return;
+    // A rename would go round a file's own protection, such as a version-control lock.
+    using std::filesystem::perms;
+    if ((status(target).permissions() & perms::owner_write) == perms::none)
+        throw std::system_error{std::make_error_code(std::errc::permission_denied),
+                                protocol::quote(target.native()) + " is read-only"};
     replaces_ = std::filesystem::canonical(target);
     path_ = fmt::format("{}.{}.part", replaces_->string(), getpid());
 }
@@ -59,9 +65,12 @@ void writeFile(const std::filesystem::path& path, std::string_view text) {
 }
 
 void replaceFile(const std::filesystem::path& path, std::string_view text) {
-    const std::filesystem::path draft = path.string() + ".new";
-    writeFile(draft, text);
-    std::filesystem::rename(draft, path);
+    Draft draft{path};
+    OutputFile file{draft.path()};
+    file.write(text);
+    file.sync();
+    file.close();
+    draft.publish();
 }
 
-}  // namespace cued::logs
+}  // namespace cued::cli
