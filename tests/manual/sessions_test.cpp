@@ -92,15 +92,23 @@ void followSessions(const std::string& page) {
         demo.emplace(Arguments{cuectlProgram, "demo", "--repeat"}, reader.launch());
         REQUIRE(eventually([&] { return demo->out().find("cue:played") != std::string::npos; }));
     }
+    int steps = 0;
     for (const Example& example : examplesIn({"console", "jsonc"})) {
         if (example.page != page) continue;
         INFO(example.where());
         if (example.language == "jsonc") {
             writeText(reader.file(nameGivenTo(example)), example.text);
-        } else {
-            for (const Step& step : stepsOf(example)) take(step, reader);
+            ++steps;
+            continue;
+        }
+        for (const Step& step : stepsOf(example)) {
+            take(step, reader);
+            ++steps;
         }
     }
+    if (page != "docs/designers.md") return;
+    CHECK(steps == 13);
+    CHECK(readText(reader.file("mix.json")).find(R"("gainDb": -6, "pitch": -2)") != std::string::npos);
 }
 
 }  // namespace
@@ -136,6 +144,7 @@ TEST_CASE("the manual's terminal sessions print what it shows") {
 }
 
 TEST_CASE("the manual's conversations are what a daemon says") {
+    int answers = 0;
     for (const Example& example : examplesIn({"wire"})) {
         INFO(example.where());
         const Reader reader;
@@ -148,8 +157,10 @@ TEST_CASE("the manual's conversations are what a daemon says") {
             Line said = client.next().value();
             if (said.event() == "audio:unlocked") said = client.next().value();
             CHECK("< " + said.text() == line);
+            ++answers;
         }
     }
+    CHECK(answers == 6);
 }
 
 TEST_CASE("the manual's banks load") {
