@@ -102,8 +102,8 @@ std::unique_ptr<Decoder> openByContent(std::string_view bytes, double maxSeconds
         case Container::other:
             break;
     }
-    if (const std::string_view mp3 = inspectWave(bytes).mp3; !mp3.empty()) return openMpeg(mp3);
-    return openWithSndfile(bytes, maxSeconds);
+    const WaveFacts facts = inspectWave(bytes);
+    return facts.mp3.empty() ? openWithSndfile(bytes, facts, maxSeconds) : openMpeg(facts.mp3);
 }
 
 }  // namespace

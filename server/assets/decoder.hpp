@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "server/assets/containers.hpp"
 #include "server/assets/error.hpp"
 #include "server/assets/speakers.hpp"
 #include "server/dsp/playback/path.hpp"
@@ -59,7 +60,7 @@ std::unique_ptr<Decoder> predecode(Decoder& source);
 // For openFile to choose from.
 std::unique_ptr<Decoder> openVorbis(std::string_view bytes);
 std::unique_ptr<Decoder> openMpeg(std::string_view bytes);
-std::unique_ptr<Decoder> openWithSndfile(std::string_view bytes, double maxSeconds);
+std::unique_ptr<Decoder> openWithSndfile(std::string_view bytes, const WaveFacts& facts, double maxSeconds);
 
 LoadError truncated();
 LoadError notASound();

@@ -43,7 +43,8 @@ std::optional<Speaker> speakerOf(int position) {
 
 class SndfileDecoder : public Decoder {
 public:
-    SndfileDecoder(std::string_view bytes, double maxSeconds) : cursor_{bytes}, facts_(inspectWave(bytes)) {
+    SndfileDecoder(std::string_view bytes, const WaveFacts& facts, double maxSeconds)
+        : cursor_{bytes}, facts_(facts) {
         open();
         format_ = {.rate = info_.samplerate,
                    .channels = info_.channels,
@@ -201,8 +202,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Decoder> openWithSndfile(std::string_view bytes, double maxSeconds) {
-    return std::make_unique<SndfileDecoder>(bytes, maxSeconds);
+std::unique_ptr<Decoder> openWithSndfile(std::string_view bytes, const WaveFacts& facts, double maxSeconds) {
+    return std::make_unique<SndfileDecoder>(bytes, facts, maxSeconds);
 }
 
 }  // namespace cued::assets

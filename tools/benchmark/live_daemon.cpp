@@ -97,7 +97,7 @@ std::pair<link::Descriptor, link::Descriptor> socketPair() {
     return {link::Descriptor{ends[0]}, link::Descriptor{ends[1]}};
 }
 
-std::vector<double> sortedMicroseconds(int runs, const std::function<void()>& work) {
+double medianMicroseconds(int runs, const std::function<void()>& work) {
     std::vector<double> times(runs);
     for (double& time : times) {
         const auto start = WallClock::now();
@@ -105,11 +105,7 @@ std::vector<double> sortedMicroseconds(int runs, const std::function<void()>& wo
         time = std::chrono::duration<double, std::micro>{WallClock::now() - start}.count();
     }
     std::ranges::sort(times);
-    return times;
-}
-
-double medianMicroseconds(int runs, const std::function<void()>& work) {
-    return sortedMicroseconds(runs, work)[runs / 2];
+    return times[runs / 2];
 }
 
 }  // namespace cued::bench

@@ -53,8 +53,7 @@ private:
 
 std::pair<link::Descriptor, link::Descriptor> socketPair();
 
-// The wall time of each run, in microseconds, least first.
-std::vector<double> sortedMicroseconds(int runs, const std::function<void()>& work);
+// Of wall time.
 double medianMicroseconds(int runs, const std::function<void()>& work);
 
 }  // namespace cued::bench

@@ -39,9 +39,11 @@ Draft::Draft(const std::filesystem::path& target) : path_{target} {
     if (std::error_code ignored; target == "-" || !is_regular_file(target, ignored)) return;
     // A rename would go round a file's own protection, such as a version-control lock.
     using std::filesystem::perms;
-    if ((status(target).permissions() & perms::owner_write) == perms::none)
+    if ((status(target).permissions() & perms::owner_write) == perms::none ||
+        access(target.c_str(), W_OK) != 0)
         throw std::system_error{std::make_error_code(std::errc::permission_denied),
                                 protocol::quote(target.native()) + " is read-only"};
+    if (is_empty(target)) return;
     replaces_ = std::filesystem::canonical(target);
     path_ = fmt::format("{}.{}.part", replaces_->string(), getpid());
 }
@@ -65,12 +67,18 @@ void writeFile(const std::filesystem::path& path, std::string_view text) {
 }
 
 void replaceFile(const std::filesystem::path& path, std::string_view text) {
-    Draft draft{path};
-    OutputFile file{draft.path()};
-    file.write(text);
-    file.sync();
-    file.close();
-    draft.publish();
+    const bool isNew = !exists(symlink_status(path));
+    try {
+        Draft draft{path};
+        OutputFile file{draft.path()};
+        file.write(text);
+        file.sync();
+        file.close();
+        draft.publish();
+    } catch (const std::system_error&) {
+        if (isNew) unlink(path.c_str());
+        throw;
+    }
 }
 
 }  // namespace cued::cli

@@ -25,7 +25,7 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
-// Where to write an output. A file that is there stays as it is until publish(), and keeps its mode and any
+// Where to write an output. A file that holds data stays as it is until publish(), and keeps its mode and any
 // link to it. One that is read-only is refused.
 class Draft {
 public:
@@ -43,7 +43,7 @@ private:
 };
 
 void writeFile(const std::filesystem::path& path, std::string_view text);
-// All or nothing: a failure leaves the old file.
+// All or nothing: a failure leaves the old file, or none.
 void replaceFile(const std::filesystem::path& path, std::string_view text);
 
 }  // namespace cued::cli
